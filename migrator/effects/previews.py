@@ -47,8 +47,8 @@ def ruled_out(frame: Frame, tags: Tags) -> tuple[set[Edge], set[int]]:
     index = frame.owner.interpreter.project.index
     named = {name: texts for name, texts in tags.items() if any(index.spelled(frame.file, name, frame.node))}
     edges = {edge for name, texts in named.items() for edge in _other_providers(frame, name, texts)}
-    switches = queries.captures("(switch_statement) @switch", frame.file, frame.node) if named else {}
-    return edges, {line for each in switches.get("switch", ()) for line in _other_cases(frame, each, named)}
+    switches = queries.of_type(frame.node, "switch_statement") if named else ()
+    return edges, {line for each in switches for line in _other_cases(frame, each, named)}
 
 
 def _other_providers(frame: Frame, field: str, stored: set[str]) -> Iterator[Edge]:

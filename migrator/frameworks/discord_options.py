@@ -27,7 +27,7 @@ from migrator.frameworks.records import Option, Protection, Typed
 from migrator.nest.decorators import Decorator, decorators_of
 from migrator.plan.model import Guard
 from migrator.typescript import syntax
-from migrator.typescript.queries import captures
+from migrator.typescript.queries import of_type
 from migrator.typescript.source import SourceFile
 
 _SCALARS = ("string", "integer", "number", "boolean")
@@ -45,12 +45,6 @@ _API_TYPES = {
     )
 }
 _LIMITS = {"minvalue": "minimum", "maxvalue": "maximum", "minlength": "minLength", "maxlength": "maxLength"}
-_PERMISSIONS_QUERY = """
-(pair key: (_) @key value: (_) @setting (#eq? @key "defaultMemberPermissions"))
-(call_expression
-  function: (member_expression property: (_) @method) arguments: (_) @setting
-  (#eq? @method "setDefaultMemberPermissions"))
-"""
 
 TypeOf = Callable[[Decorator, list[Decorator], Node], str | None]
 
@@ -147,9 +141,17 @@ def permissions(file: SourceFile, line: int, settings: Value) -> list[Protection
     return [Protection(guard)]
 
 
+def _permissions_set_by(node: Node) -> Node | None:
+    if node.type == "pair":
+        return node.child_by_field_name("value") if syntax.property_name(node) == "defaultMemberPermissions" else None
+    is_the_setter = syntax.member_name(syntax.callee(node)) == "setDefaultMemberPermissions"
+    return node.child_by_field_name("arguments") if is_the_setter else None
+
+
 def _flags_written(file: SourceFile, line: int) -> list[str | None]:
     """The `X` of each `PermissionFlagsBits.X` in the first setting of permissions from that line on."""
-    for key in sorted(captures(_PERMISSIONS_QUERY, file, file.root).get("setting", ()), key=syntax.line):
+    settings = map(_permissions_set_by, of_type(file.root, "pair", "call_expression"))
+    for key in sorted(filter(None, settings), key=syntax.line):
         if syntax.line(key) >= line:
             tokens = syntax.tokens(key)
             return [

@@ -16,6 +16,7 @@ from migrator.plan.model import Bypass, Member
 from migrator.scan import code
 from migrator.typescript import syntax
 from migrator.typescript.project import Project
+from migrator.typescript.queries import of_type
 
 _MAY_BE_SKIPPED = ("ternary_expression", "binary_expression", *syntax.FUNCTIONS)
 _HOLDS_NOTHING = ("map", "flatMap", "forEach", "reduce", "then", "catch")
@@ -108,7 +109,7 @@ class BeforeTheModel:
         """The functions that a closure calls on what its wrapper hands it."""
         given = [each.child_by_field_name("pattern") or each for each in syntax.parameters(closure.node)[:1]]
         names = {token for each in given for token in syntax.tokens(each)}
-        calls = [each.node for each in code.find("(call_expression) @it", [(closure.scope.file, closure.node)])]
+        calls = of_type(closure.node, "call_expression")
         dotted = [(syntax.dotted_name(syntax.callee(each)) or "").split(".") for each in calls]
         return sorted({each[-1] for each in dotted if each[0] in names and len(each) <= 2})
 
@@ -128,13 +129,13 @@ class BeforeTheModel:
             runners = code.of_frames(
                 each.target for each in frame.edges if each.site == edge.site and each.target.is_named
             )
-            if code.find("(finally_clause) @it", runners) if runners else code.method_of(call) not in _HOLDS_NOTHING:
+            if code.find(runners, "finally_clause") if runners else code.method_of(call) not in _HOLDS_NOTHING:
                 self.doubts.append(
                     f"the call at {frame.file.path}:{syntax.line(call)} may hold a lock until the model answers"
                 )
 
     def _note_releases(self, frame: Frame, body: Node, walk: "_Walk") -> None:
-        for _, call in code.find("(call_expression) @it", [(frame.file, body)]):
+        for call in of_type(body, "call_expression"):
             if _RELEASES.intersection(split(code.method_of(call) or "")) and not walk.is_live(call):
                 self.doubts.append(f"the lock that is released at {frame.file.path}:{syntax.line(call)} would stay")
 

@@ -86,7 +86,7 @@ def _as_demand(node: Node) -> Node | None:
 def _may_refuse(frame: Frame, depth: int = _MOST_STEPS) -> bool:
     # It may throw by way of a helper.
     nearby = code.of_frames([frame, *[edge.target for edge in frame.edges]]) if frame.conditions else []
-    if code.find("(throw_statement) @it", nearby):
+    if code.find(nearby, "throw_statement"):
         return True
     if any(sink.kind in ("unknown", "reply") for sink in frame.sinks):
         return True

@@ -86,7 +86,8 @@ class Callers:
         index, named = self._app.project.index, Counter[str]()
         for area in ("Africa", "America", "Asia", "Atlantic", "Australia", "Europe", "Indian", "Pacific"):
             for file in index.files_naming(area):
-                texts = [syntax.text(each.node) for each in code.find("(string_fragment) @it", [(file, file.root)])]
+                nodes = code.nodes_holding(file, f"{area}/".encode())
+                texts = [syntax.text(each) for each in nodes if each.type == "string_fragment"]
                 named.update(text for text in texts if text.startswith(area) and text in _zones())
         zone, count = named.most_common(1)[0] if named else (None, 0)
         return zone if count * 2 > named.total() else None

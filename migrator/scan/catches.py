@@ -136,9 +136,13 @@ def _is_a_domain_error(interpreter: Interpreter, name: Occurrence) -> bool:
 def _judged(interpreter: Interpreter, frame: Frame, clause: Node) -> Catch:
     project = interpreter.project
     pieces = code.with_helpers(project, [Occurrence(frame.file, clause)], frame.owner)
-    tests = code.find('(binary_expression operator: "instanceof" right: (_) @it)', pieces)
+    tests = [
+        Occurrence(file, syntax.parts(each)[-1])
+        for file, each in code.find(pieces, "binary_expression")
+        if syntax.operator(each) == "instanceof"
+    ]
     classes = [each for each in tests if syntax.text(each.node) != "Error"]
-    members = {syntax.member_name(each.node) for each in code.find("(member_expression) @it", pieces[:1])}
+    members = {syntax.member_name(each.node) for each in code.find(pieces[:1], "member_expression")}
     others = [each for each in classes if not _is_a_domain_error(interpreter, each)]
     statements = syntax.parts(clause.child_by_field_name("body"))
     rethrows = bool(statements) and statements[-1].type == "throw_statement" and not code.returned_by(clause)

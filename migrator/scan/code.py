@@ -9,7 +9,7 @@ from migrator.analysis.graph import Edge, Frame, Sink
 from migrator.typescript import syntax
 from migrator.typescript.index import Occurrence
 from migrator.typescript.project import Project
-from migrator.typescript.queries import captures
+from migrator.typescript.queries import of_type
 from migrator.typescript.source import SourceFile
 from migrator.typescript.symbols import Declaration
 
@@ -48,14 +48,13 @@ def _holds_code(declaration: Declaration, called: frozenset[str | None]) -> bool
     return any(syntax.has_token(each, "static") and syntax.property_name(each) in called for each in members)
 
 
-def find(query: str, code: Iterable[tuple[SourceFile, Node]]) -> list[Occurrence]:
-    """What a query with one capture finds, in the order of the source."""
-    return [
-        Occurrence(file, each)
-        for file, node in code
-        for found in captures(query, file, node).values()
-        for each in sorted(found, key=lambda each: each.start_byte)
-    ]
+def find(code: Iterable[tuple[SourceFile, Node]], *types: str) -> list[Occurrence]:
+    return [Occurrence(file, each) for file, node in code for each in of_type(node, *types)]
+
+
+def nodes_holding(file: SourceFile, text: bytes) -> Iterator[Node]:
+    """The smallest node around each place where the text stands."""
+    return filter(None, (file.root.named_descendant_for_byte_range(at, at + len(text)) for at in file.offsets_of(text)))
 
 
 def calls_in(frame: Frame) -> list[Edge | Sink]:

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from tree_sitter import Node
+
 from migrator.analysis.graph import Component, Frame
 from migrator.analysis.values import HOLE, texts_of
 from migrator.effects.trace import Follow, Trace, frames_below
@@ -104,12 +106,16 @@ def _methods_called(project: Project, root: Frame, *words: str) -> set[str | Non
 def parses_mentions(project: Project, branch: Branch) -> bool:
     """Whether it looks in the text for `<@U1>` or `<#C1>`, which a chat client makes of `@name` and `#channel`."""
     pieces = code.with_helpers(project, code.of_frames(branch.context.reach.frames))
-    pieces = [each for each in pieces if b"<" in (each.node.text or b"")]
-    patterns = [syntax.text(each.node).replace("\\", "") for each in code.find("(regex_pattern) @it", pieces)]
-    searched = code.find("(arguments . (string) @it)", pieces)
-    return any(mark in each for each in patterns for mark in conversations.MENTION_MARKS) or any(
-        syntax.string_value(each.node) in conversations.MENTION_MARKS for each in searched
+    marked = [each for each in pieces if _has_a_mention_mark(each.node)]
+    given = [first for _, each in code.find(marked, "arguments") for first in syntax.parts(each)[:1]]
+    return any(_has_a_mention_mark(each.node) for each in code.find(marked, "regex_pattern")) or any(
+        each.type == "string" and syntax.string_value(each) in conversations.MENTION_MARKS for each in given
     )
+
+
+def _has_a_mention_mark(node: Node) -> bool:
+    written = (node.text or b"").replace(b"\\", b"")
+    return any(mark.encode() in written for mark in conversations.MENTION_MARKS)
 
 
 def _ids(component: Component) -> list[str]:

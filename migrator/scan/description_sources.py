@@ -2,19 +2,18 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 
 from tree_sitter import Node
 
 from migrator.analysis.values import HOLE, Func
 from migrator.frameworks.slack_manifest import Declared
 from migrator.plan.model import Material
+from migrator.scan import code
 from migrator.scan.features import Feature
 from migrator.scan.split import Branch
 from migrator.text import without_secrets
 from migrator.typescript import syntax
 from migrator.typescript.project import Project
-from migrator.typescript.source import SourceFile
 
 _MOST_USAGE_LINES = 40
 _HOLE = re.compile(f"{HOLE}[^{HOLE}]*{HOLE}")
@@ -58,18 +57,12 @@ def _usage_lines(project: Project, commands: set[str]) -> dict[str, list[str]]:
         shown, spelled = re.compile(rf"(?<![\w/.]){re.escape(command)}(?![\w/.-])"), command.encode()
         words = re.findall(r"\w+", command)
         files = [file for file in project.index.files_naming(*words[:1]) if spelled in file.source]
-        for fragment in [node for file in files for node in _nodes_holding(file, spelled)]:
+        for fragment in [node for file in files for node in code.nodes_holding(file, spelled)]:
             if fragment.type == "string_fragment" and fragment.parent is not None:
                 lines = _written(fragment.parent).split("\n")
                 fresh = [line.strip() for line in lines if shown.search(line) and line.strip() != command]
                 found[command] = list(dict.fromkeys([*found[command], *fresh]))[:_MOST_USAGE_LINES]
     return found
-
-
-def _nodes_holding(file: SourceFile, text: bytes) -> Iterator[Node]:
-    start = -1
-    while (start := file.source.find(text, start + 1)) >= 0:
-        yield from filter(None, [file.root.named_descendant_for_byte_range(start, start + len(text))])
 
 
 def _written(string: Node) -> str:

@@ -12,12 +12,7 @@ from migrator.typescript import slicing, syntax
 from migrator.typescript.index import Occurrence
 from migrator.typescript.project import Project
 
-_READS = """
-(member_expression property: (property_identifier) @it)
-(subscript_expression index: (string) @it)
-(shorthand_property_identifier_pattern) @it
-(pair_pattern key: (_) @it)
-"""
+_PATTERNS = ("shorthand_property_identifier_pattern", "pair_pattern")
 _SHOWS_ALL = ("JSON.stringify", "Object.entries", "Object.values")
 _PICKS_ROWS = ("filter", "find")
 _BRANCHES = ("switch_case", "switch_default", "if_statement")
@@ -33,8 +28,8 @@ class Shown:
 def shown_of(project: Project, feature: Feature, result: JsonSchema) -> Shown:
     """A field counts as shown where the code that follows the call, or a formatter that this uses, reads its name."""
     pieces = _after_the_call(project, feature)
-    names = {syntax.property_name(each.node) or "" for each in code.find(_READS, pieces)}
-    calls = code.find("(call_expression) @it", pieces)
+    names = _names_read(pieces)
+    calls = code.find(pieces, "call_expression")
     everything = {path[-1] for path in _paths(result)}
     variables = _result_variables(feature)
     if any(
@@ -44,9 +39,12 @@ def shown_of(project: Project, feature: Feature, result: JsonSchema) -> Shown:
     ):
         names |= everything
     picks = [
-        (file, each) for file, call in calls if code.method_of(call) in _PICKS_ROWS for each in syntax.arguments(call)
+        Occurrence(file, each)
+        for file, call in calls
+        if code.method_of(call) in _PICKS_ROWS
+        for each in syntax.arguments(call)
     ]
-    picked_by = {syntax.property_name(each.node) or "" for each in code.find(_READS, picks)}
+    picked_by = _names_read(picks)
     cut = _cut(result, {name for name in names if not NAMES_A_SECRET.search(name)}, picked_by)
     kept = set(_paths(cut or {}))
     lost = [path for path in _paths(result) if path not in kept]
@@ -55,6 +53,12 @@ def shown_of(project: Project, feature: Feature, result: JsonSchema) -> Shown:
     may_hold_a_secret = _has_an_open_part(result) or any(NAMES_A_SECRET.search(path[-1]) for path in lost)
     withholds = may_hold_a_secret or (is_used and _lists(result) > _lists(cut or {}) == 0)
     return Shown(cut, hidden, withholds)
+
+
+def _names_read(pieces: list[Occurrence]) -> set[str]:
+    reads = [each.node for each in code.find(pieces, *syntax.ACCESSES, *_PATTERNS)]
+    names = (syntax.property_name(each) if each.type in _PATTERNS else syntax.member_name(each) for each in reads)
+    return set(filter(None, names))
 
 
 def _after_the_call(project: Project, feature: Feature) -> list[Occurrence]:

@@ -192,7 +192,7 @@ class _Reader:
             if said.shape in ("text", "words") and said.offset <= self._start
             for use in self._uses(place)
         ]
-        members = code.find("(member_expression) @it", code.of_frames(self._frames))
+        members = code.find(code.of_frames(self._frames), "member_expression")
         whole += [(each, 0) for each in members if syntax.member_name(each.node) == "text" and self._is_payloads(each)]
         return [each for each in dict.fromkeys(whole) if self._is_reached(each[0])]
 
@@ -281,7 +281,7 @@ class _Reader:
 
     def _parses_days(self) -> bool:
         pieces = code.with_helpers(self._project, code.of_frames(self._frames))
-        return any(_A_DAY.search(syntax.text(each.node)) for each in code.find("(regex_pattern) @it", pieces))
+        return any(_A_DAY.search(syntax.text(each.node)) for each in code.find(pieces, "regex_pattern"))
 
     def _uses(self, place: Occurrence) -> list[Occurrence]:
         """Where a variable is read. Any other expression is its own use."""

@@ -10,14 +10,11 @@ from migrator.analysis.values import Items, fields_of, options, string_of
 from migrator.plan import statuses
 from migrator.plan.model import Proposal
 from migrator.scan import code
-from migrator.typescript import slicing, syntax
+from migrator.typescript import syntax
+from migrator.typescript.index import Occurrence
 from migrator.typescript.source import SourceFile
 
-# An object, or the entries of a Map, in which some value is a list or a Set.
-_TABLES = """
-(object (pair value: [(array) (new_expression) (as_expression)])) @it
-(new_expression arguments: (arguments (array (array (_) . [(array) (new_expression)])))) @it
-"""
+_LISTS = ("array", "new_expression")
 
 
 def with_transitions(interpreter: Interpreter, proposal: Proposal, frames: Iterable[Frame]) -> Proposal:
@@ -28,8 +25,8 @@ def with_transitions(interpreter: Interpreter, proposal: Proposal, frames: Itera
     files = project.index.files_naming(*spellings)
     tables = {
         place: table
-        for place in dict.fromkeys(code.find(_TABLES, [(file, file.root) for file in files]))
-        if slicing.function_around(*place) is None and (table := _table(interpreter, *place, states))
+        for place in [Occurrence(file, node) for file in files for node in code.own_nodes(file.root)]
+        if _holds_lists(place.node) and (table := _table(interpreter, *place, states))
     }
     used = code.with_helpers(project, code.of_frames(frames)) if tables else []
     names = {
@@ -47,6 +44,16 @@ def with_transitions(interpreter: Interpreter, proposal: Proposal, frames: Itera
     if len(candidates) != 1:
         return proposal
     return proposal.model_copy(update={"transitions": candidates[0], "checks_transitions": bool(consulted)})
+
+
+def _holds_lists(node: Node) -> bool:
+    """Whether it is an object, or a Map of entries, in which some value is a list or a Set."""
+    if node.type == "object":
+        values = [each.child_by_field_name("value") for each in syntax.parts(node)]
+        return any(each is not None and each.type in (*_LISTS, "as_expression") for each in values)
+    given = syntax.arguments(node) if node.type == "new_expression" else []
+    entries = [entry for each in given if each.type == "array" for entry in syntax.parts(each) if entry.type == "array"]
+    return any(value.type in _LISTS for entry in entries for value in syntax.parts(entry)[1:])
 
 
 def _table(interpreter: Interpreter, file: SourceFile, node: Node, states: list[str]) -> dict[str, list[str]] | None:

@@ -1,10 +1,21 @@
 """Runs tree-sitter queries."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 from tree_sitter import Language, Node, Query, QueryCursor
 
 from migrator.typescript.source import SourceFile
+
+
+@lru_cache(maxsize=512)  # commands share their helpers
+def of_type(within: Node, *types: str) -> tuple[Node, ...]:
+    """The node and those below it, in the order of the source. A cursor leaves no lists of children behind."""
+    cursor, found = within.walk(), []
+    for position in range(within.descendant_count):
+        cursor.goto_descendant(position)
+        if (node := cursor.node) is not None and node.type in types:
+            found.append(node)
+    return tuple(found)
 
 
 def captures(query: str, file: SourceFile, within: Node) -> dict[str, list[Node]]:
