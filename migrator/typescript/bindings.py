@@ -1,7 +1,7 @@
 """Which declaration a name inside a function refers to, by the language's rules of scope."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -11,10 +11,13 @@ from migrator.typescript.source import SourceFile
 
 _NAMED = {"function_declaration", "generator_function_declaration", "class_declaration", "enum_declaration"}
 _SCOPES = {*syntax.FUNCTIONS, "statement_block", "switch_body", "for_statement", "for_in_statement", "catch_clause"}
+_ONLY_USE_NAMES = {
+    *("arguments", "array", "object", "pair", "spread_element", "template_substitution", "return_statement"),
+    *(f"{kind}_expression" for kind in ("member", "subscript", "call", "unary", "binary", "ternary", "parenthesized")),
+}
 
 
-@dataclass(frozen=True, slots=True)
-class Binding:
+class Binding(NamedTuple):
     """A local variable, parameter, function or class."""
 
     name: str
@@ -35,7 +38,13 @@ class Bindings:
                 return Binding(name, declaration, scope)
         return None
 
-    def is_shadowed(self, file: SourceFile, binding: Binding, identifier: Node) -> bool:
+    def referring_to(self, file: SourceFile, binding: Binding, spelled: list[Node]) -> list[Node]:
+        """Of all the variables in its scope that are spelled like it."""
+        if sum([(each.parent or each).type not in _ONLY_USE_NAMES for each in spelled]) <= 1:
+            return spelled
+        return [each for each in spelled if not self._is_shadowed(file, binding, each)]
+
+    def _is_shadowed(self, file: SourceFile, binding: Binding, identifier: Node) -> bool:
         inner = syntax.ancestors(binding.scope, identifier)[1:]
         return any(each.type in _SCOPES and binding.name in self.declared_by(file, each) for each in inner)
 

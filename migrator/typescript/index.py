@@ -146,11 +146,9 @@ class Index:
     def uses_of_local(self, file: SourceFile, binding: Binding) -> list[Occurrence]:
         """Every name that refers to it, the one that declares it included."""
         if binding not in self._local_uses:
-            self._local_uses[binding] = [
-                Occurrence(file, node)
-                for node in self.spelled(file, binding.name, binding.scope)
-                if node.type in _VARIABLES and not self.bindings.is_shadowed(file, binding, node)
-            ]
+            spelled = [each for each in self.spelled(file, binding.name, binding.scope) if each.type in _VARIABLES]
+            uses = self.bindings.referring_to(file, binding, spelled)
+            self._local_uses[binding] = [Occurrence(file, each) for each in uses]
         return self._local_uses[binding]
 
     def uses_of(self, declaration: Declaration) -> list[Occurrence]:

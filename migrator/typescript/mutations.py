@@ -1,8 +1,8 @@
 """The places in a file that change a variable, a member or a container."""
 
-from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -20,14 +20,13 @@ REFLECTIVE_WRITES = frozenset(
 )
 """Each changes its first argument."""
 
-_CALLED = MUTATING_METHODS | {name.rpartition(".")[2] for name in REFLECTIVE_WRITES}
+_REFLECTING = frozenset(name.rpartition(".")[2] for name in REFLECTIVE_WRITES)
 _ASSIGNMENTS = ("assignment_expression", "augmented_assignment_expression", "update_expression")
 _PATTERNS = {"object_pattern", "array_pattern", "rest_pattern", "pair_pattern"}
 _WITH_A_DEFAULT = {"assignment_pattern", "object_assignment_pattern"}
 
 
-@dataclass(frozen=True, slots=True)
-class Mutation:
+class Mutation(NamedTuple):
     file: SourceFile
     node: Node
     """An assignment, `++`, `delete`, or a call."""
@@ -41,27 +40,38 @@ class Mutation:
 
 class Mutations:
     def __init__(self, file: SourceFile) -> None:
-        self.by_variable: dict[str, list[Mutation]] = defaultdict(list)
-        """By the name that the target begins with, or `this`: `a = 1`, `a.b = 1` and `a.b.push(1)` are all `a`'s."""
-        self.by_member: dict[str | None, list[Mutation]] = defaultdict(list)
+        self._file = file
+        self._assignments = [
+            Mutation(file, node, target)
+            for node in sorted(_assignments_in(file), key=_outermost_first)
+            for target in _targets(node.child_by_field_name("left") or node.child_by_field_name("argument"))
+        ]
+        self.by_member: dict[str | None, list[Mutation]] = {}
         """Assignments by the member that they name. Under None: `a[key] = 1` and `Object.assign(a, b)`."""
-        for node in sorted(_assignments_in(file), key=_outermost_first):
-            for target in _targets(node.child_by_field_name("left") or node.child_by_field_name("argument")):
-                mutation = self._add(Mutation(file, node, target))
-                if target.type in syntax.ACCESSES:
-                    self.by_member[syntax.member_name(target)].append(mutation)
-        for node in sorted(_calls_in(file), key=_outermost_first):
-            callee, arguments = syntax.callee(node), syntax.arguments(node)
-            if syntax.dotted_name(callee) in REFLECTIVE_WRITES and arguments:
-                self.by_member[None].append(self._add(Mutation(file, node, syntax.unwrapped(arguments[0]))))
-            elif syntax.member_name(callee) in MUTATING_METHODS:
-                self._add(Mutation(file, node, syntax.receiver(callee)))
+        for each in self._assignments:
+            if each.target.type in syntax.ACCESSES:
+                self.by_member.setdefault(syntax.member_name(each.target), []).append(each)
+        self._reflective = [
+            Mutation(file, call, syntax.unwrapped(first))
+            for call in (_calls_in(file, _REFLECTING) if b"Object" in file.source or b"Reflect" in file.source else ())
+            for first in syntax.arguments(call)[:1]
+            if syntax.dotted_name(syntax.callee(call)) in REFLECTIVE_WRITES
+        ]
+        if self._reflective:
+            self.by_member.setdefault(None, []).extend(self._reflective)
 
-    def _add(self, mutation: Mutation) -> Mutation:
-        root = syntax.root_of(mutation.target)
-        if root.child_count == 0:
-            self.by_variable[syntax.text(root)].append(mutation)
-        return mutation
+    @cached_property
+    def by_variable(self) -> dict[str, list[Mutation]]:
+        """By the name that the target begins with, or `this`: `a = 1`, `a.b = 1` and `a.b.push(1)` are all `a`'s."""
+        file, calls = self._file, self._reflective.copy()
+        for call in _calls_in(file, MUTATING_METHODS):
+            if syntax.dotted_name(callee := syntax.callee(call)) not in REFLECTIVE_WRITES:
+                calls.append(Mutation(file, call, syntax.receiver(callee)))
+        found: dict[str, list[Mutation]] = {}
+        for each in [*self._assignments, *sorted(calls, key=lambda each: _outermost_first(each.node))]:
+            if (root := syntax.root_of(each.target)).child_count == 0:
+                found.setdefault(syntax.text(root), []).append(each)
+        return found
 
     def within(self, node: Node, variable: str) -> list[Mutation]:
         found = self.by_variable.get(variable)
@@ -81,9 +91,9 @@ def _assignments_in(file: SourceFile) -> set[Node]:
     }
 
 
-def _calls_in(file: SourceFile) -> Iterator[Node]:
-    source, root = file.source, file.root
-    for method in _CALLED:
+def _calls_in(file: SourceFile, methods: frozenset[str]) -> list[Node]:
+    source, root, found = file.source, file.root, []
+    for method in methods:
         for start in file.offsets_of(method.encode()):
             end = start + len(method)
             is_word = not (source[start - 1 : start].isalnum() or source[end : end + 1].isalnum())
@@ -92,7 +102,8 @@ def _calls_in(file: SourceFile) -> Iterator[Node]:
                 access = syntax.access_named_by(name)
                 call = access.parent if access is not None else None
                 if call is not None and call.type == "call_expression":
-                    yield call
+                    found.append(call)
+    return sorted(found, key=_outermost_first)
 
 
 def _outermost_first(node: Node) -> tuple[int, int]:

@@ -89,8 +89,8 @@ def _repaired(parser: _TimedParser, source: bytes, tree: Tree) -> Tree:
                 seen, tree = candidate, repaired
     # One wrong tree can hide the next, as in `a + f<T>(x) + b!.c()`.
     for _ in range(_REPAIR_ROUNDS):
-        candidate = _edited(seen, misparses(seen, tree.root_node, parser.check_deadline))
-        if candidate == seen:
+        edits = list(misparses(seen, tree.root_node, parser.check_deadline))
+        if not edits or (candidate := _edited(seen, edits)) == seen:
             break
         seen, tree = candidate, _parse_disguised(parser, candidate, source)
     return tree

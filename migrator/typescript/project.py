@@ -1,6 +1,5 @@
 """A repository's TypeScript, and what each name in it stands for."""
 
-import posixpath
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
@@ -70,9 +69,8 @@ class Project:
     def _add_imported_files(self) -> None:
         """A file that looks like a test or like build output is source after all when source imports it."""
         folders = self._folder.passed_over
-        hints = [hint.encode() for hint in (*(f"{name}/" for name in folders), *(f"/{name}" for name in folders))]
-        hints += [b".spec", b".test'", b'.test"', b".test.js", b".stories"]
-        pending = [file for file in self.files.values() if any(hint in file.source for hint in hints)]
+        hints = [*(f"{name}/" for name in folders), *(f"/{name}" for name in folders), ".spec", ".test", ".stories"]
+        pending = [file for file in self.files.values() if any(map(" ".join(self.scope(file).specifiers).count, hints))]
         while pending:
             file = pending.pop()
             for specifier in self.scope(file).specifiers:
@@ -173,7 +171,7 @@ class Project:
         return Missing(specifier) if isinstance(module, SourceFile) and is_declaration_file(module.path) else module
 
     def _module(self, file: SourceFile, specifier: str) -> Module:
-        key = (posixpath.dirname(file.path), specifier)
+        key = (file.path.rpartition("/")[0], specifier)
         module = self._modules.get(key)
         if module is None:
             found = self._resolver.resolve(*key)

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from migrator.typescript.configs import Configs, join, mapping, split_package
 from migrator.typescript.folder import SOURCE_SUFFIXES, Folder
@@ -28,6 +29,7 @@ class Resolver:
     def __init__(self, folder: Folder, configs: Configs) -> None:
         self._folder = folder
         self._configs = configs
+        self._source_at = cache(self._source_at)  # type: ignore[method-assign]
 
     def resolve(self, folder: str, specifier: str) -> Resolved:
         """Where a specifier leads when a file in the folder imports it."""
@@ -63,7 +65,8 @@ class Resolver:
 
     def is_prisma_client(self, path: str) -> bool:
         """Goes by the names that Prisma gives its files, since the user's own code may share their folder."""
-        return any(self._is_prisma_output(path[: match.start()]) for match in _PRISMA_FILE.finditer(path))
+        is_near = "generated/prisma" in path or path.startswith(self._configs.prisma_outputs)
+        return is_near and any(self._is_prisma_output(path[: each.start()]) for each in _PRISMA_FILE.finditer(path))
 
     def _is_prisma_output(self, folder: str) -> bool:
         return f"/{folder}".endswith("/generated/prisma") or folder in self._configs.prisma_outputs

@@ -1,7 +1,7 @@
 """The names that the top level of a file, or the body of a namespace, declares, imports and exports."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -25,8 +25,7 @@ _KINDS: dict[str, DeclarationKind] = {
 _ANONYMOUS: dict[str, DeclarationKind] = {"class": "class", "function_expression": "function"}
 
 
-@dataclass(frozen=True, slots=True)
-class Import:
+class Import(NamedTuple):
     specifier: str
     name: str
 
@@ -46,11 +45,8 @@ class Scope:
         for body in bodies:
             for statement in body.named_children:
                 self._statement(statement)
-
-    @property
-    def specifiers(self) -> list[str]:
-        sources = [source for source in (*self.imports.values(), *self.exports.values()) if isinstance(source, Import)]
-        return list(dict.fromkeys([*(source.specifier for source in sources), *self.stars]))
+        sources = [each.specifier for each in (*self.imports.values(), *self.exports.values()) if type(each) is Import]
+        self.specifiers = list(dict.fromkeys(sources + self.stars))
 
     def _statement(self, node: Node) -> list[str]:
         """Records a statement, and returns the names that it declares."""
@@ -100,20 +96,21 @@ class Scope:
         return [self._declare(name, "variable", declarator) for name in names]
 
     def _import(self, node: Node) -> None:
-        clause = next(iter(parts(node)), node)
+        clause = (parts(node) or [node])[0]
         source = node.child_by_field_name("source") or clause.child_by_field_name("source")
         if source is None:
             return
         specifier = string_value(source)
         for part in clause.named_children:
-            if part.type == "identifier":
-                whole = clause.type == "import_require_clause"
-                self.imports[text(part)] = Import(specifier, WHOLE_MODULE if whole else "default")
-            elif part.type == "namespace_import":
-                self.imports[text(parts(part)[-1])] = Import(specifier, WHOLE_MODULE)
-            elif part.type == "named_imports":
+            kind = part.type
+            if kind == "named_imports":
                 for name, alias in _specifiers(part):
                     self.imports[alias] = Import(specifier, name)
+            elif kind == "identifier":
+                whole = clause.type == "import_require_clause"
+                self.imports[text(part)] = Import(specifier, WHOLE_MODULE if whole else "default")
+            elif kind == "namespace_import":
+                self.imports[text(parts(part)[-1])] = Import(specifier, WHOLE_MODULE)
 
     def _export(self, node: Node) -> None:
         if declaration := node.child_by_field_name("declaration"):

@@ -52,7 +52,11 @@ def line(node: Node) -> int:
 
 def parts(node: Node | None) -> list[Node]:
     """The named children, without the comments that may stand between any two."""
-    return [child for child in node.named_children if child.type != "comment"] if node else []
+    named = node.named_children if node else []
+    for each in named:
+        if each.is_extra:
+            return [child for child in named if child.type != "comment"]
+    return named
 
 
 def has_token(node: Node, token: str) -> bool:
