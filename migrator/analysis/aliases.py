@@ -8,12 +8,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from tree_sitter import Node
 
 from migrator.analysis import builtins, declared, demand, names
-from migrator.analysis.values import Class, Func, Lib, Unknown, options
+from migrator.analysis.values import Class, Func, Items, Lib, Obj, Union, Unknown, Value, options
 from migrator.typescript import slicing, syntax
 from migrator.typescript.index import Occurrence
 from migrator.typescript.mutations import ADDING_METHODS, MUTATING_METHODS, REFLECTIVE_WRITES, mutation_of
@@ -26,7 +27,11 @@ if TYPE_CHECKING:
 Path = tuple[str | None, ...]
 """The members that lead from one object to another. None is any member, or an element."""
 
+Parts = frozenset[Path] | None
+"""The paths in an object whose changes matter, with all that lead to them. None is every path."""
+
 _DEEPEST = 4
+_MOST_PARTS = 24
 _MOST_STEPS = 4_000
 _SAME_OBJECT = {"Object.freeze", "Object.seal", "Promise.resolve", "Promise.all"}
 _SAME_ELEMENTS = {"Object.values", "Array.from", "Set", "Map", "Object.assign"}
@@ -90,36 +95,80 @@ def changes_through(
     return flow.found.changes
 
 
-def summary(interpreter: Interpreter, file: SourceFile, function: Node, index: int) -> Summary:
-    key = (function.id, index)
+def summary(interpreter: Interpreter, file: SourceFile, function: Node, index: int, parts: Parts) -> Summary:
+    key = (function.id, index, parts)
     if key not in interpreter.summaries:
-        flow = _Flow(interpreter, lambda path: True, function)
+        flow = _Flow(interpreter, partial(_is_among, parts), function, parts)
         interpreter.summaries[key] = flow.found
         flow.into_parameter(file, function, index, _Position())
     return interpreter.summaries[key]
 
 
+def containers_in(value: Value) -> Parts:
+    """A change to any other part changes nothing that is known of the value."""
+    found: list[tuple[Path, Value]] = [((), value)]
+    for path, part in found:
+        if len(path) == _DEEPEST or len(found) > _MOST_PARTS:
+            return None
+        for each in options(part):
+            inside: list[tuple[str | None, Value | None]] = []
+            if type(each) is Items:
+                inside = [(None, item) for item in each.items]
+            elif type(each) is Obj:
+                inside = [*each.fields.items(), (None, each.rest)]
+            found += [((*path, name), one) for name, one in inside if one and _may_hold_a_container(one)]
+    return frozenset([path for path, _ in found])
+
+
+def _may_hold_a_container(value: Value) -> bool:
+    return type(value) in (Obj, Items) or (type(value) is Union and any(map(_may_hold_a_container, value.options)))
+
+
+def _is_among(parts: Parts, path: Path) -> bool:
+    return parts is None or path in parts or any(len(each) == len(path) and _leads(path, each) for each in parts)
+
+
+def _leads(start: Path, path: Path) -> bool:
+    return len(start) <= len(path) and all(
+        one == other or one is None or other is None for one, other in zip(start, path, strict=False)
+    )
+
+
+def _seen_from(at: _Position, parts: Parts) -> Parts:
+    """The same parts, as paths in what stands at the position."""
+    if parts is None or at == _Position():
+        return parts
+    inner = [at.wraps + each[len(at.path) :] for each in parts if _leads(at.path, each)]
+    inner += [at.wraps[:length] for length in range(len(at.wraps))]
+    return frozenset(inner) if max(map(len, inner), default=0) < _DEEPEST else None
+
+
 class _Flow:
-    def __init__(self, interpreter: Interpreter, is_object: Callable[[Path], bool], within: Node | None) -> None:
+    def __init__(
+        self, interpreter: Interpreter, is_object: Callable[[Path], bool], within: Node | None, parts: Parts = None
+    ) -> None:
         self._interpreter = interpreter
         self._index = interpreter.project.index
         self._is_object = is_object
+        self._parts = parts
         self._within = within
         self._seen: set[tuple[int, _Position]] = set()
         self.found = Summary()
 
     def follow(self, file: SourceFile, node: Node, at: _Position | None) -> None:
-        if at is None or max(map(len, at)) > _DEEPEST or (node.id, at) in self._seen or not self._is_object(at.path):
+        if at is None or len(at.wraps) > _DEEPEST or len(at.path) > _DEEPEST or not self._is_object(at.path):
             return
-        self._seen.add((node.id, at))
+        if (step := (node.id, at)) in self._seen:
+            return
+        self._seen.add(step)
         if len(self._seen) >= _MOST_STEPS:
             if len(self._seen) == _MOST_STEPS:
                 self._note("escape", _Position(), None, file, node)
             return
-        if node.type == "shorthand_property_identifier":
+        if (kind := node.type) == "shorthand_property_identifier":
             self.follow(file, node.parent or node, at.wrapped(syntax.text(node)))
             return
-        if node.type in ("shorthand_property_identifier_pattern", "pair_pattern"):
+        if kind in ("shorthand_property_identifier_pattern", "pair_pattern"):
             self._bound(file, node, at)
             return
         node, parent = syntax.wrapped(node)
@@ -292,7 +341,7 @@ class _Flow:
     def _into_function(
         self, home: SourceFile, function: Node, index: int, file: SourceFile, call: Node, at: _Position
     ) -> None:
-        inner = summary(self._interpreter, home, function, index)
+        inner = summary(self._interpreter, home, function, index, _seen_from(at, self._parts))
         for change in list(inner.changes):
             changed = _descended(at, change.path)
             if changed is not None and not changed.wraps and len(changed.path) <= _DEEPEST:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, field, replace
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING
 
 from tree_sitter import Node
@@ -40,11 +40,13 @@ from migrator.typescript import slicing, syntax
 from migrator.typescript.bindings import Binding
 from migrator.typescript.index import Occurrence
 from migrator.typescript.mutations import ADDING_METHODS, MUTATING_METHODS, mutation_of
+from migrator.typescript.source import SourceFile
 from migrator.typescript.symbols import Declaration
 
 if TYPE_CHECKING:
     from migrator.analysis.aliases import Change, Path
     from migrator.analysis.classes import ClassInfo
+    from migrator.analysis.incidental import State
     from migrator.analysis.interpreter import Interpreter
 
 KEPT = "kept"
@@ -65,9 +67,9 @@ class Place:
     is_shared: bool = False  # it is handed its object, so others may hold that too
     changes: list[Change] | None = None  # to the objects in it
     value: Value = DATA
-    verdicts: dict[Hashable, bool] = field(default_factory=dict)
+    state: State | None = None
 
-    @property
+    @cached_property
     def assignments(self) -> list[Occurrence]:
         return [Occurrence(file, found) for file, use in self.uses if (found := mutation_of(use)) is not None]
 
@@ -178,15 +180,15 @@ def may_be_changed(value: Value, declaration: Node | None = None) -> bool:
     """Whether it may be an object whose changes only the code that uses it can tell."""
     if declaration is not None and declared.is_primitive(declaration.child_by_field_name("type")):
         return False
-    return any(
-        isinstance(each, Items | Data | Shape)
-        or (isinstance(each, Obj) and not each.is_payload)
-        or (isinstance(each, Instance) and each.is_record)
-        or each is NOW
-        or isinstance(each, Proxy)
-        or stores.holds_state(each)
-        for each in options(value)
-    )
+    return any(map(_is_changeable, options(value)))
+
+
+def _is_changeable(value: Value) -> bool:
+    if type(value) is Obj:
+        return not value.is_payload
+    if type(value) is Instance:
+        return value.is_record
+    return type(value) in (Data, Items, Shape, Proxy) or value is NOW or stores.holds_state(value)
 
 
 def settle(
@@ -225,12 +227,16 @@ def settle(
         if place.changes is None:
             place.changes = []
             uses = [*[(use, ()) for use in place.uses], *_uses_of_this(interpreter, value, ())]
-            place.changes = aliases.changes_through(interpreter, uses, lambda path: _holds(value, path), within=within)
+            place.changes = aliases.changes_through(interpreter, uses, cache(partial(_holds, value)), within=within)
+            place.state = None
         changes = place.changes
         if is_lasting:
             stores.watch(interpreter, place)
         filled = None if is_plain else _filled(value, place, scope)
-        value = filled or _changed(value, changes, scope, is_plain=is_plain)
+        if filled is None:
+            for change in sorted(changes, key=lambda change: len(change.path)):
+                apply(change, value, scope, is_plain=is_plain, probing=probing)
+        value = filled or value
     if annotation is not None and not value.taint & LIVE:
         # A callback is unknown only where something that was not read may have set it.
         is_seen = declaration is not None and not syntax.decorators(declaration) and not place.is_shared
@@ -282,14 +288,14 @@ def parts_at(value: Value, path: Path) -> list[Value]:
                 inner += [*named, *([holder.rest] if holder.rest else [] if named else [DATA])]
             elif isinstance(holder, Items):
                 inner += holder.items or [DATA]
-            elif is_nullish(holder) or may_be_changed(holder):
+            elif is_nullish(holder) or _is_changeable(holder):
                 inner.append(DATA)
-        found = list(dict.fromkeys(option for each in inner for option in options(each)))
+        found = list({option: None for each in inner for option in options(each)})
     return found
 
 
 def _holds(value: Value, path: Path) -> bool:
-    return any(is_nullish(each) or isinstance(each, Instance) or may_be_changed(each) for each in parts_at(value, path))
+    return any(is_nullish(each) or isinstance(each, Instance) or _is_changeable(each) for each in parts_at(value, path))
 
 
 def _filled(value: Value, place: Place, scope: Scope) -> Value | None:
@@ -310,13 +316,7 @@ def _adds(change: Change) -> bool:
     return change.kind == "call" and change.name in ADDING_METHODS
 
 
-def _changed(value: Value, changes: list[Change], scope: Scope, *, is_plain: bool) -> Value:
-    for change in sorted(changes, key=lambda change: len(change.path)):
-        apply(change, value, scope, is_plain=is_plain)
-    return value
-
-
-def apply(change: Change, value: Value, scope: Scope, *, is_plain: bool) -> None:
+def apply(change: Change, value: Value, scope: Scope, *, is_plain: bool, probing: int = VALUES) -> None:
     """Lets the value be what it is after the change, or before it. `is_plain`: its type holds nothing callable."""
     if change.kind == "cancel" or (change.kind == "call" and change.name not in MUTATING_METHODS):
         return
@@ -331,7 +331,7 @@ def apply(change: Change, value: Value, scope: Scope, *, is_plain: bool) -> None
     elif change.kind == "reflect" or (_adds(change) and not written):
         written = syntax.arguments(node)[change.kind == "reflect" :]
     is_plain = is_plain and change.kind != "reflect"
-    added = [DATA if is_plain or each.type in _TEXTS else _operand(each, change, scope) for each in written]
+    added = [DATA if is_plain or each.type in _TEXTS else _operand(each, file, scope, probing) for each in written]
     if change.kind == "escape":
         _unsettle(targets)
         return
@@ -350,10 +350,10 @@ def _has(table: Obj, change: Change) -> bool:
     return change.kind == "call" and not table.is_map and change.name in table.fields
 
 
-def _operand(written: Node, change: Change, scope: Scope) -> Value:
+def _operand(written: Node, file: SourceFile, scope: Scope, probing: int) -> Value:
     if written.type != "spread_element":
-        return demand.value_at(scope.interpreter, change.at.file, written, scope, VALUES)
-    return members.element(demand.value_at(scope.interpreter, change.at.file, syntax.parts(written)[0], scope, VALUES))
+        return demand.value_at(scope.interpreter, file, written, scope, probing)
+    return members.element(demand.value_at(scope.interpreter, file, syntax.parts(written)[0], scope, probing))
 
 
 def _unsettle(containers: list[Obj | Items]) -> None:
@@ -404,11 +404,12 @@ def _with_kept_members(interpreter: Interpreter, shape: Shape) -> Value:
 def note_changes_to_arguments(function: Func, arguments: list[Value], scope: Scope, call: Node) -> None:
     """A function is read with copies of its arguments, so what it does to them is done to the caller's here."""
     for index, argument in enumerate(arguments):
-        if _is_a_container(argument) and _is_seen_again(index, argument, scope, call):
+        if type(argument) is not Data and _is_a_container(argument) and _is_seen_again(index, argument, scope, call):
             file, position = function.scope.file, len(function.bound) + index
-            parameters = syntax.parameters(function.node)[position : position + 1]
-            annotation = parameters[0].child_by_field_name("type") if parameters else None
-            for change in list(aliases.summary(scope.interpreter, file, function.node, position).changes):
+            parts = aliases.containers_in(argument)
+            for change in list(aliases.summary(scope.interpreter, file, function.node, position, parts).changes):
+                parameters = syntax.parameters(function.node)[position : position + 1]
+                annotation = parameters[0].child_by_field_name("type") if parameters else None
                 is_plain = declared.is_plain(scope.interpreter, file, annotation)
                 if change.kind != "call" or change.name in MUTATING_METHODS:
                     scope.interpreter.note_changed(argument)
@@ -500,7 +501,7 @@ def keep_components(holder: Hashable, scope: Scope) -> None:
 
 
 def show_components(holder: Hashable, scope: Scope) -> None:
-    frame = scope.frame
     for each in scope.interpreter.shown.get(holder, ()):
+        frame = scope.frame
         line = syntax.line(frame.node) if frame.node else each.line
         frame.components.append(replace(each, line=line, in_catch=frame.in_catch))

@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING
 
 from tree_sitter import Node
@@ -49,11 +49,12 @@ _MOST_WRAPPERS = 2
 
 def is_incidental(interpreter: Interpreter, place: Place, at: Occurrence, picked_by: int) -> bool:
     """`picked_by` is what may pick the key or the value: INPUT, CALLER, or 0 for the bot alone."""
+    state = place.state = place.state or State(interpreter, place)
     key = (at.node.id, picked_by)
-    if key not in place.verdicts:
-        place.verdicts[key] = False
-        place.verdicts[key] = _State(interpreter, place).allows(_Write.of(interpreter, at), picked_by)
-    return place.verdicts[key]
+    if key not in state.verdicts:
+        state.verdicts[key] = False
+        state.verdicts[key] = state.allows(state.write_at(at), picked_by)
+    return state.verdicts[key]
 
 
 def draws(interpreter: Interpreter, file: SourceFile, nodes: list[Node]) -> bool:
@@ -90,6 +91,7 @@ class _Write:
     keys: list[Node]
     values: list[Node]
     inner: _Write | None = None  # the change that this call makes
+    _sources: dict[tuple[Node, ...], list[Node]] = field(default_factory=dict, init=False, compare=False)
 
     @classmethod
     def of(cls, interpreter: Interpreter, at: Occurrence) -> _Write:
@@ -107,7 +109,9 @@ class _Write:
         return cls(interpreter, at, syntax.dotted_name(target) or "", keys, values)
 
     def sources(self, nodes: list[Node]) -> list[Node]:
-        return slicing.sources(self.interpreter.project.index, self.at.file, nodes, latest=True)
+        if (key := tuple(nodes)) not in self._sources:
+            self._sources[key] = slicing.sources(self.interpreter.project.index, self.at.file, nodes, latest=True)
+        return self._sources[key]
 
     def names(self, nodes: list[Node]) -> set[str]:
         """The dotted names that the expressions are worked out from."""
@@ -133,9 +137,9 @@ class _Write:
             return True
         owner = demand.class_around(self.interpreter, *self.at) if name.startswith("this.") else None
         methods = owner.members.get(name.removeprefix("this."), ()) if owner else ()
-        index, field = self.interpreter.project.index, self.holder.removeprefix("this.").partition(".")[0]
+        index, held = self.interpreter.project.index, self.holder.removeprefix("this.").partition(".")[0]
         return any(
-            each.type == "method_definition" and field in index.references(self.at.file, each).own_members
+            each.type == "method_definition" and held in index.references(self.at.file, each).own_members
             for each in methods
         )
 
@@ -150,11 +154,11 @@ class _Write:
         kinds = [syntax.unwrapped(each).type for each in self.values]
         return self.at.node.type == "unary_expression" or kinds in (["null"], ["undefined"], ["false"])
 
-    @property
+    @cached_property
     def is_clock(self) -> bool:
         return not _CLOCKS.isdisjoint(self.names(self.values))
 
-    @property
+    @cached_property
     def is_tally(self) -> bool:
         """It stores a time, a constant, or one more than was there."""
         is_less = any(
@@ -170,7 +174,7 @@ class _Write:
         is_own = self.inputs(self.values) <= self.inputs(self.keys)
         return is_own and bool(numbers) and numbers <= {"0", "1"} and not self.is_fetched
 
-    @property
+    @cached_property
     def is_fetched(self) -> bool:
         """The value comes of a call that is not the language's own."""
         project, file = self.interpreter.project, self.at.file
@@ -191,7 +195,7 @@ class _Write:
     def tests(self) -> list[Node]:
         return list(slicing.tests_before(self.function, self.at.node))
 
-    @property
+    @cached_property
     def is_on_a_miss(self) -> bool:
         """It happens only after a look at the state, at its age, or at a flag that is set along with it."""
         if syntax.operator(self.at.node) in ("??=", "||="):
@@ -353,16 +357,20 @@ class _Write:
         return self.touches(list(slicing.comparisons(self.function)))
 
 
-class _State:
+class State:
+    """How the code uses one field or variable."""
+
     def __init__(self, interpreter: Interpreter, place: Place) -> None:
         self._interpreter = interpreter
         self._place = place
+        self.write_at = cache(partial(_Write.of, interpreter))
+        self.verdicts: dict[tuple[int, int], bool] = {}
 
     @cached_property
     def _writes(self) -> list[_Write]:
         place = self._place
         changes = [each.at for each in place.changes or () if stores.changes_state(place, each)]
-        found = [_Write.of(self._interpreter, each) for each in dict.fromkeys([*place.assignments, *changes])]
+        found = map(self.write_at, dict.fromkeys([*place.assignments, *changes]))
         return [each for each in found if syntax.property_name(each.function) != "constructor"]
 
     @cached_property

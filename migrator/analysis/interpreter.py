@@ -12,7 +12,7 @@ from typing import Any, ParamSpec, Protocol, TypeVar
 from tree_sitter import Node
 
 from migrator.analysis import calls, declared, demand, expressions, heap, names, statements
-from migrator.analysis.aliases import Change, Summary
+from migrator.analysis.aliases import Change, Parts, Summary
 from migrator.analysis.classes import Classes, ClassInfo
 from migrator.analysis.conventions import Conventions
 from migrator.analysis.graph import EXACTLY, Component, Frame, Listening, Scope
@@ -112,7 +112,7 @@ class Interpreter:
         self.decorators: dict[int, Any] = {}
         self.constructors: dict[tuple[Value, ClassInfo], Scope] = {}
         self.shown: dict[Hashable, list[Component]] = {}  # the buttons and modals in each constant and field
-        self.summaries: dict[tuple[int, int], Summary] = {}  # by function and parameter
+        self.summaries: dict[tuple[int, int, Parts], Summary] = {}  # by function and parameter
         self.callers: dict[int, demand.Callers] = {}
         self.unsettled: set[Hashable] = set()  # the variables whose values are being worked out
         self.open_types: dict[int, bool] = {}

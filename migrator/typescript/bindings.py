@@ -33,8 +33,8 @@ class Bindings:
     def of(self, file: SourceFile, identifier: Node) -> Binding | None:
         """None for a top-level name or a global."""
         name = syntax.text(identifier)
-        for scope in reversed(self.scopes_around(file, identifier)):
-            if (declaration := self.declared_by(file, scope).get(name)) is not None:
+        for scope in reversed(syntax.ancestors(file.root, identifier)):
+            if scope.type in _SCOPES and (declaration := self.declared_by(file, scope).get(name)) is not None:
                 return Binding(name, declaration, scope)
         return None
 
