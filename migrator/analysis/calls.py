@@ -75,63 +75,74 @@ _ANY_METHOD = (Lib, Unknown, Exports, Shape, Proxy, Func, Callback)
 
 def call_expression(node: Node, scope: Scope) -> Value:
     written = node.child_by_field_name("function")
-    if written is None or written.type != "member_expression":
-        outer, written = written, syntax.callee(node)
-        if outer is not None and outer.type in ("unary_expression", "binary_expression"):
-            # The grammar has put an operator inside the callee. Its other operand still counts.
-            others = [expressions.evaluate(part, scope) for part in syntax.parts(outer)[:-1]]
-            return join([data(taint_of(others)), _call_written(written, node, scope)])
-    return _call_written(written, node, scope)
+    kind = written.type if written else None
+    if kind == "member_expression" and written and (property_ := written.child_by_field_name("property")):
+        return _call_access(written, syntax.text(property_), property_, node, scope)
+    if kind == "identifier" and written:
+        return _call_value(written, node, scope)
+    if kind in ("unary_expression", "binary_expression"):
+        # The grammar has put an operator inside the callee. Its other operand still counts.
+        others = [expressions.evaluate(part, scope) for part in syntax.parts(written)[:-1]]
+        return join([data(taint_of(others)), _call_written(syntax.callee(node), node, scope)])
+    return _call_written(syntax.callee(node), node, scope)
 
 
 def _call_written(written: Node, node: Node, scope: Scope) -> Value:
     written = syntax.unwrapped(written) if written.type == "parenthesized_expression" else written
-    name = syntax.member_name(written) if written.type in syntax.ACCESSES else None
-    if name is None:
-        callee = expressions.evaluate(written, scope)
-        arguments = expressions.arguments_of(node, scope)
-        _note_changes(node, arguments, scope)
-        if isinstance(callee, Func):
-            arguments += expressions.substitutions(node, scope)
-        if written.type == "subscript_expression" and callee.taint & LIVE == 0 and not is_nullish(callee):
-            return _not_found("a method that is picked by a computed name", arguments, scope, node)
-        result = call(callee, arguments, scope, node)
-        return _judged(result, callee.name or "", arguments, scope, node) if isinstance(callee, Func) else result
-    holder, property_ = (
-        written.child_by_field_name("object") or written,
-        written.child_by_field_name("property") or node,
-    )
+    if (name := syntax.member_name(written)) is None:
+        return _call_value(written, node, scope)
+    return _call_access(written, name, written.child_by_field_name("property") or node, node, scope)
+
+
+def _call_value(written: Node, node: Node, scope: Scope) -> Value:
+    callee = expressions.evaluate(written, scope)
+    arguments = _arguments(node, scope)
+    if type(callee) is Func:
+        arguments += expressions.substitutions(node, scope)
+        return _judged(call(callee, arguments, scope, node), callee.name or "", arguments, scope, node)
+    if written.type == "subscript_expression" and callee.taint & LIVE == 0 and not is_nullish(callee):
+        return _not_found("a method that is picked by a computed name", arguments, scope, node)
+    return call(callee, arguments, scope, node)
+
+
+def _call_access(access: Node, name: str, property_: Node, node: Node, scope: Scope) -> Value:
+    holder = access.child_by_field_name("object") or access
     receiver = expressions.evaluate(holder, scope)
-    is_missing = is_nullish(receiver) or (is_absent(receiver) and written.child_by_field_name("optional_chain"))
+    is_missing = is_nullish(receiver) or (is_absent(receiver) and access.child_by_field_name("optional_chain"))
     # A promise stands for its value, so one of nothing still has `then`.
     if is_missing and name not in builtins.PROMISE_METHODS:
         return UNDEFINED
-    frame = scope.frame
-    arguments = expressions.arguments_of(node, scope)
-    _note_changes(node, arguments, scope)
-    if scope.interpreter.booting and node.id in scope.interpreter.registered:
+    frame, interpreter = scope.frame, scope.interpreter
+    arguments = _arguments(node, scope)
+    if interpreter.booting and node.id in interpreter.registered:
         return receiver
-    if receiver.taint & LIVE and syntax.has_token(node, "?.") and _lacks(receiver, name, scope, node):
+    if type(receiver) is Instance and _is_optional_call(node) and _lacks(receiver, name, scope, node):
         return UNDEFINED
     first_edge = len(frame.edges)
-    if name in scope.interpreter.conventions.notable_methods:
-        scope.interpreter.conventions.called(receiver, name, arguments, scope, property_)
+    if name in interpreter.conventions.notable_methods:
+        interpreter.conventions.called(receiver, name, arguments, scope, property_)
     result = call_method(receiver, name, arguments, scope, property_)
-    if len(frame.edges) > first_edge:
-        field = syntax.member_name(syntax.unwrapped(holder))
-        if field and isinstance(frame.this, Instance) and instances.is_optional(frame.this, field):
-            frame.edges[first_edge].optional = True
-        return _judged(result, name, arguments, scope, property_)
-    return result
+    if len(frame.edges) == first_edge:
+        return result
+    if type(frame.this) is Instance and (optional := frame.this.info.optional_properties):
+        frame.edges[first_edge].optional |= syntax.member_name(syntax.unwrapped(holder)) in optional
+    return _judged(result, name, arguments, scope, property_)
 
 
-def _note_changes(call: Node, arguments: list[Value], scope: Scope) -> None:
+def _is_optional_call(call: Node) -> bool:
+    return call.child_count > 2 and syntax.has_token(call, "?.")
+
+
+def _arguments(call: Node, scope: Scope) -> list[Value]:
+    """With them, a call that is known to change lasting state has all that it needs."""
+    arguments = expressions.arguments_of(call, scope)
     if call.id in scope.interpreter.watched:
         stores.reached(call, taint_of(arguments), scope)
+    return arguments
 
 
-def _lacks(receiver: Value, name: str, scope: Scope, node: Node) -> bool:
-    if isinstance(receiver, Instance) and not receiver.is_record and not defines(receiver, name):
+def _lacks(receiver: Instance, name: str, scope: Scope, node: Node) -> bool:
+    if not receiver.is_record and not defines(receiver, name):
         found = members.member(receiver, name, scope, node)
         return is_absent(found) or not (found.taint & LIVE or receiver.is_provider)
     return False
@@ -149,8 +160,7 @@ def _judged(result: Value, name: str, arguments: list[Value], scope: Scope, node
 
 def new_expression(node: Node, scope: Scope) -> Value:
     callee = expressions.evaluate(syntax.callee(node), scope)
-    arguments = expressions.arguments_of(node, scope)
-    _note_changes(node, arguments, scope)
+    arguments = _arguments(node, scope)
     made = []
     for option in options(callee):
         if isinstance(option, Class):
@@ -177,36 +187,31 @@ def call_method(receiver: Value, name: str, arguments: list[Value], scope: Scope
         # Beside a package's object, data would pass for a second client, of unknown type.
         missing = UNDEFINED if results and all(type(each) is Lib for each in results) else DATA
         return join([*results, *[missing] * (len(present) < len(receiver.options))], receiver.taint & ~LIVE)
-    is_a_builder = (
-        type(receiver) is Lib and arguments and not any(each.taint & LIVE or is_nullish(each) for each in arguments)
-    )
-    if name in builtins.PROMISE_METHODS and not defines(receiver, name) and not (is_a_builder and name == "then"):
+    if name in builtins.PROMISE_METHODS and not defines(receiver, name) and not _builds(receiver, name, arguments):
         return promises.as_tested(collections.settle(receiver, name, arguments, scope, node), node)
     if not receiver.taint & LIVE:
         return _call_on_data(receiver, name, arguments, scope, node)
-    if isinstance(receiver, instances.Super):
+    if type(receiver) is instances.Super:
         found = instances.super_member(receiver, name, scope, node)
         if found.taint & LIVE:
             return call(found, arguments, scope, node)
         return _call_inherited(receiver.instance, name, arguments, scope, node)
-    if isinstance(receiver, Func | Lib | Callback) and name in ("bind", "call", "apply"):
+    if name in ("bind", "call", "apply") and isinstance(receiver, Func | Lib | Callback):
         return _rebound(receiver, name, arguments, scope, node)
     if name == "deref" and not arguments and not defines(receiver, name):
         return receiver
-    if isinstance(receiver, Proxy) and (
-        trapped := implicit.trap(receiver, "get", [Const(name), receiver], scope, node)
-    ):
+    if type(receiver) is Proxy and (trapped := implicit.trap(receiver, "get", [Const(name), receiver], scope, node)):
         is_built_in = not trapped.taint & LIVE and name in builtins.METHODS
         return (
             call_method(receiver.target, name, arguments, scope, node)
             if is_built_in
             else call(trapped, arguments, scope, node)
         )
-    if isinstance(receiver, Proxy):
+    if type(receiver) is Proxy:
         if name in MUTATING_METHODS and not defines(receiver.target, name):
             implicit.trap(receiver, "set", [DATA, expressions.argument(arguments, 0), receiver], scope, node)
         return call_method(receiver.target, name, arguments, scope, node)
-    if isinstance(receiver, Lib | Unknown | Exports) or defines(receiver, name):
+    if type(receiver) in (Lib, Unknown, Exports) or defines(receiver, name):
         return _call_member(members.member(receiver, name, scope, node), name, arguments, scope, node)
     if isinstance(receiver, Instance | Class | Shape) or (isinstance(receiver, Obj) and receiver.rest is not None):
         found = (
@@ -217,6 +222,12 @@ def call_method(receiver: Value, name: str, arguments: list[Value], scope: Scope
         if isinstance(receiver, Instance | Class) and _is_open(receiver):
             return _call_inherited(receiver, name, arguments, scope, node)
     return _call_on_data(receiver, name, arguments, scope, node)
+
+
+def _builds(receiver: Value, name: str, arguments: list[Value]) -> bool:
+    """A builder's `then`, as in `when(test).then(value)`."""
+    is_given_data = bool(arguments) and not any(each.taint & LIVE or is_nullish(each) for each in arguments)
+    return name == "then" and type(receiver) is Lib and is_given_data
 
 
 def _that_may_have(receiver: Union, name: str, count: int) -> list[Value]:
@@ -266,9 +277,9 @@ def _call_inherited(receiver: Value, name: str, arguments: list[Value], scope: S
 
 
 def defines(receiver: Value, name: str) -> bool:
-    if isinstance(receiver, Obj):
+    if type(receiver) is Obj:
         return not receiver.is_map and name in receiver.fields
-    return isinstance(receiver, Instance | Class) and instances.has_member(receiver, name)
+    return (type(receiver) is Instance or type(receiver) is Class) and receiver.info.has(name)
 
 
 def _is_open(receiver: Value) -> bool:
@@ -354,7 +365,7 @@ def _is_tested_for(method: Node, scope: Scope) -> bool:
         for name, each in slicing.dotted_names(test)
         if not syntax.call_of(each)
     }
-    return syntax.has_token(call, "?.") or syntax.dotted_name(access) in tested
+    return _is_optional_call(call) or syntax.dotted_name(access) in tested
 
 
 def entities_with(name: str, interpreter: Interpreter) -> list[Instance]:
@@ -465,9 +476,7 @@ def _call_function(function: Func, arguments: list[Value], scope: Scope, node: N
         function, arguments, taint, is_near=is_near
     ):
         return declared.refine(data(taint), function.scope, function.node.child_by_field_name("return_type"))
-    handed = (
-        [each for each in dict.fromkeys(functions_in(arguments)) if isinstance(each[0], Func)] if taint & LIVE else []
-    )
+    handed = [each for each in dict.fromkeys(functions_in(arguments)) if type(each[0]) is Func] if taint & LIVE else []
     wrapped = interpreter.read_as_wrapper(function, arguments, crosses=provider is not None) if handed else None
     frame, *closures = wrapped or [interpreter.read(function, arguments, crosses=provider is not None)]
     caller.edges.append(Edge(frame, line, arguments, caller.in_catch, provider=provider, site=node))
@@ -479,7 +488,9 @@ def _call_function(function: Func, arguments: list[Value], scope: Scope, node: N
                 interpreter.read(each, None)
             # A closure belongs to the function that wrote it, whatever is decided about the one that runs it.
             caller.edges += [Edge(called, line, [], caller.in_catch, site=node) for called in each.frames]
-    result = interpreter.result_of(frame, [*arguments, *[each.result for each in closures if each.result]])
+    result = interpreter.result_of(
+        frame, arguments + [each.result or DATA for each in closures] if closures else arguments
+    )
     return promises.as_tested(result, node) if promises.is_false(result) and promises.gives_one(function) else result
 
 
@@ -487,15 +498,15 @@ def functions_in(values: list[Value], depth: int = 3, in_table: bool = False) ->
     for value in values:
         if not value.taint & LIVE:
             continue
-        if isinstance(value, Func | Callback):
+        if type(value) is Func or type(value) is Callback:
             yield value, in_table
-        elif isinstance(value, Union):
+        elif type(value) is Union:
             yield from functions_in(list(value.options), depth, in_table)
-        elif depth and isinstance(value, Obj) and not value.is_payload:
+        elif depth and type(value) is Obj and value.reads is None:
             yield from functions_in(list(value.fields.values()), depth - 1, value.dispatches)
-        elif depth and isinstance(value, Items):
+        elif depth and type(value) is Items:
             yield from functions_in(value.items, depth - 1)
-        elif depth and isinstance(value, Lib) and value.held is not None:
+        elif depth and type(value) is Lib and value.held is not None:
             yield from functions_in([value.held], depth - 1)
 
 
@@ -508,5 +519,7 @@ def call_changing(arguments: list[Value], scope: Scope, node: Node) -> None:
 
 def hand_over(arguments: list[Value], parameters: list[Value], scope: Scope, node: Node) -> list[Value]:
     """Code that we cannot see gets the arguments, and may call any function among them."""
+    if not taint_of(arguments) & LIVE:
+        return []
     padded = [*parameters, expressions.Spread(DATA, 0)]
     return [call(function, padded, scope, node) for function in dict(functions_in(arguments))]

@@ -109,6 +109,22 @@ class ClassInfo:
         classes = [each for each in symbols if isinstance(each, Declaration) and each.kind == "class"]
         return [info for each in classes for info in self.interpreter.classes.of(each.file, each.node).lineage]
 
+    @cached_property
+    def with_mixins(self) -> list[ClassInfo]:
+        return [*self.lineage, *[mixin for each in self.lineage for mixin in each.mixins]]
+
+    def has(self, name: str) -> bool:
+        """A member of its own, or one that it inherits or mixes in."""
+        return name in self.members or any(
+            name in each.members or name in each.parameter_properties for each in self.with_mixins
+        )
+
+    @cached_property
+    def optional_properties(self) -> tuple[str, ...]:
+        """What its container may leave out."""
+        written = {name: each for info in self.lineage[::-1] for name, each in info.parameter_properties.items()}
+        return tuple(name for name, each in written.items() if self.interpreter.conventions.is_optional(each))
+
     def is_related_to(self, other: ClassInfo) -> bool:
         return other in self.lineage or self in other.lineage or other in self.mixins
 

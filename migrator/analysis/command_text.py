@@ -188,16 +188,13 @@ def merged(condition: Value, branches: list[Value]) -> Value | None:
 
 def joined(pieces: list[Value], separator: str) -> Value | None:
     """A word that is capitalized or put between affixes, as the name of a method or a command is made."""
+    if separator or {Marked, CommandText}.isdisjoint(map(type, pieces)):
+        return None
     filled = [each for each in pieces if string_of(each) != ""]
-    if (
-        len(filled) == 1
-        and isinstance(filled[0], Marked)
-        and filled[0].meaning in ("user", "channel")
-        and not separator
-    ):
+    if len(filled) == 1 and isinstance(filled[0], Marked) and filled[0].meaning in ("user", "channel"):
         return filled[0]  # `${chat.id}` is `String(chat.id)`
     inner = [each for each in pieces if isinstance(each, CommandText)]
-    if not inner or separator:
+    if not inner:
         return None
     start = pieces.index(inner[0])
     sides = [[string_of(each) for each in side] for side in (pieces[:start], pieces[start + len(inner) :])]

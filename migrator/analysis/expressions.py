@@ -80,8 +80,9 @@ def arguments_of(call: Node, scope: Scope) -> list[Value]:
 def substitutions(call: Node, scope: Scope) -> list[Value]:
     """What a tag gets after the text of its template."""
     written = call.child_by_field_name("arguments")
-    inside = written.named_children if written is not None and written.type == "template_string" else []
-    return [_inner(each, scope) for each in inside if each.type == "template_substitution"]
+    if written is None or written.type != "template_string":
+        return []
+    return [_inner(each, scope) for each in written.named_children if each.type == "template_substitution"]
 
 
 def argument(arguments: list[Value], index: int) -> Value:
@@ -92,7 +93,7 @@ def argument(arguments: list[Value], index: int) -> Value:
 
 
 def rest_of(arguments: list[Value], index: int) -> Value:
-    if any(type(value) is Spread for value in arguments):
+    if Spread in map(type, arguments):
         return Items([members.spread(value) for value in arguments], exact=False)
     return Items(arguments[index:])
 
@@ -114,7 +115,7 @@ def _sequence(node: Node, scope: Scope) -> list[Value]:
 
 def _array(node: Node, scope: Scope) -> Value:
     values = _sequence(node, scope)
-    marks = [each.type for each in node.children if each.type != "comment"]
+    marks = [kind for each in node.children if (kind := each.type) != "comment"]
     if ("[", ",") in (pairs := [*pairwise(marks)]) or (",", ",") in pairs:
         values.insert(0, Spread(UNDEFINED, 0))  # it has a hole
     return rest_of(values, 0)
@@ -189,8 +190,8 @@ def _template(node: Node, scope: Scope) -> Value:
 
 
 def _member(node: Node, scope: Scope) -> Value:
-    holder, name = field(node, "object", scope), node.child_by_field_name("property")
-    if name is None or (type(holder) is Data and not holder.taint & CALLER):
+    holder = field(node, "object", scope)
+    if (type(holder) is Data and not holder.taint & CALLER) or (name := node.child_by_field_name("property")) is None:
         return holder
     return members.member(holder, syntax.text(name), scope, node)
 
@@ -205,8 +206,8 @@ def _subscript(node: Node, scope: Scope) -> Value:
 def _inner(node: Node, scope: Scope) -> Value:
     value: Value = DATA
     for part in node.named_children:
-        if part.type not in ("comment", "type_arguments"):
-            value = evaluate(part, scope)
+        if (kind := part.type) not in ("comment", "type_arguments"):
+            value = _EXPRESSIONS.get(kind, _other)(part, scope)
     return value
 
 

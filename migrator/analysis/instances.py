@@ -153,16 +153,8 @@ def _is_a_function(member: Node) -> bool:
     return member.type != "public_field_definition" or (value is not None and value.type in syntax.CLOSURES)
 
 
-def _with_mixins(info: ClassInfo) -> list[ClassInfo]:
-    return [*info.lineage, *[mixin for each in info.lineage for mixin in each.mixins]]
-
-
-def has_member(instance: Instance | Class, name: str) -> bool:
-    return any(name in info.members or name in info.parameter_properties for info in _with_mixins(instance.info))
-
-
 def _declared_member(receiver: Instance | Class, name: str, scope: Scope, node: Node) -> Value | None:
-    for info in _with_mixins(receiver.info):
+    for info in receiver.info.with_mixins:
         if name in info.parameter_properties and isinstance(receiver, Instance):
             return _field(receiver, info, name, info.parameter_properties[name])
         candidates = info.members.get(name, ())
@@ -311,16 +303,9 @@ def _injected(instance: Instance, owner: ClassInfo, parameter: Node) -> Value:
     return UNDEFINED if isinstance(value, Unknown) and has_only_its_default else value
 
 
-def is_optional(instance: Instance, name: str) -> bool:
-    written = next(
-        (info.parameter_properties[name] for info in instance.info.lineage if name in info.parameter_properties), None
-    )
-    return written is not None and instance.info.interpreter.conventions.is_optional(written)
-
-
 def assign(receiver: Instance | Class, name: str | None, value: Value, scope: Scope, node: Node) -> None:
     """To the member of that name, or to any member."""
-    interpreter, lineage = scope.interpreter, _with_mixins(receiver.info)
+    interpreter, lineage = scope.interpreter, receiver.info.with_mixins
     setters = [
         method(receiver, info, each, written)
         for info in lineage
@@ -353,7 +338,7 @@ def _change_state(receiver: Instance | Class, name: str | None, value: Value, sc
     if name is None:
         stores.record(stores.MEMORY, receiver.info.name, receiver.info.name, scope, node)
         return
-    declaring = [info for info in _with_mixins(receiver.info) if name in (*info.members, *info.parameter_properties)]
+    declaring = [info for info in receiver.info.with_mixins if name in (*info.members, *info.parameter_properties)]
     place = heap.place_of_field([*declaring, receiver.info][0], name)
     stores.write(place, Occurrence(scope.file, node), value.taint, scope, node)
 

@@ -6,7 +6,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from functools import wraps
+from functools import cached_property, wraps
 from typing import Any, ParamSpec, Protocol, TypeVar
 
 from tree_sitter import Node
@@ -137,6 +137,10 @@ class Interpreter:
         self._depth = 0
         self._open: Counter[int] = Counter()  # by function: its calls that are being read
 
+    @cached_property
+    def naming_arguments(self) -> set[SourceFile]:
+        return set(self.project.index.files_naming("arguments"))
+
     def is_assigned(self, member: str) -> bool:
         """No object's member of such a name is a constant, since the code assigns to one somewhere."""
         return member in self.project.index.assignments
@@ -155,7 +159,7 @@ class Interpreter:
     @property
     def is_starting(self) -> bool:
         """Code that runs when the bot starts only registers listeners. A handler that adds one also runs it."""
-        return self.booting or self.is_settling
+        return self.booting or self._settling > 0
 
     @property
     def is_settling(self) -> bool:
@@ -299,13 +303,15 @@ class Interpreter:
             frame.returns.append(UNDEFINED)
         if type(frame.returns[-1] if frame.returns else None) is Const and syntax.has_token(node, "*"):
             frame.returns.append(DATA)  # a generator is an object, whatever it returns
-        result = join(frame.returns, frame.control_taint if _gives_a_verdict(frame) else frame.control_taint & ~CHECK)
+        is_a_check = frame.control_taint & CHECK and _gives_a_verdict(frame)
+        result = join(frame.returns, frame.control_taint if is_a_check else frame.control_taint & ~CHECK)
         frame.result = declared.refine(result, scope, node.child_by_field_name("return_type"))
-        frame.effect_free = (
-            not frame.sinks and not frame.components and all(edge.target.effect_free for edge in frame.edges)
-        )
+        is_effect_free = not frame.sinks and not frame.components
         for edge in frame.edges:
-            frame.source_reach = max(frame.source_reach, edge.target.source_reach - edge.target.is_named)
+            is_effect_free = is_effect_free and edge.target.effect_free
+            if edge.target.source_reach:
+                frame.source_reach = max(frame.source_reach, edge.target.source_reach - edge.target.is_named)
+        frame.effect_free = is_effect_free
         for component in frame.components:
             use(component.id)
         if frame.is_named and frame.effect_free and type(result) is not Data:

@@ -55,7 +55,7 @@ LANGUAGE = ""  # the package of JavaScript's own globals
 
 def lookup(identifier: Node, scope: Scope) -> Value:
     name = syntax.text(identifier)
-    holder = holder_of(name, scope)
+    holder = scope if name in scope.values else holder_of(name, scope)
     if holder is None:
         return top_level(name, scope)
     value, frame = holder.values[name], scope.frame
@@ -208,7 +208,7 @@ def declare(declarator: Node, scope: Scope) -> None:
 
 
 def bind_parameters(function: Node, arguments: list[Value] | None, scope: Scope) -> None:
-    if function.type != "arrow_function":
+    if scope.file in scope.interpreter.naming_arguments and function.type != "arrow_function":
         scope.values["arguments"] = data(AMBIENT) if arguments is None else expressions.rest_of(arguments, 0)
     for index, parameter in enumerate(syntax.parameters(function)):
         pattern, annotation = (

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from tree_sitter import Node
 
-from migrator.analysis import calls, command_text, expressions, implicit, instances, members, strings
+from migrator.analysis import calls, command_text, expressions, implicit, members, strings
 from migrator.analysis.graph import Scope
 from migrator.analysis.values import (
     CHECK,
@@ -127,7 +127,7 @@ def binary(node: Node, scope: Scope) -> Value:
         return verdict(known if known is None or kind[0] == "=" else not known, compared(left, right))
     if (left.taint | right.taint) & LIVE and kind not in ("in", "instanceof"):
         implicit.run(join([left, right]), implicit.CONVERTING, scope, node)
-    if kind == "instanceof" and isinstance(right, Class) and instances.has_member(right, "Symbol.hasInstance"):
+    if kind == "instanceof" and isinstance(right, Class) and right.info.has("Symbol.hasInstance"):
         return calls.call_method(right, "Symbol.hasInstance", [left], scope, node)
     if (folded := _folded(kind, left, right)) is not None:
         return folded

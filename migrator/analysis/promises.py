@@ -2,14 +2,14 @@
 
 from tree_sitter import Node
 
-from migrator.analysis.values import DATA, Const, Func, Value, join, options
+from migrator.analysis.values import DATA, Const, Func, Union, Value, join
 from migrator.typescript import syntax
 
 _HANDS_IT_ON = ("return_statement", "arrow_function", "member_expression")
 
 
 def is_false(value: Value) -> bool:
-    return all(type(each) is Const and not each.value for each in options(value))
+    return not value.value if type(value) is Const else type(value) is Union and all(map(is_false, value.options))
 
 
 def gives_one(function: Func) -> bool:

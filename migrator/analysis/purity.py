@@ -57,6 +57,9 @@ class Purity:
         node, name, file = function.node, function.name, function.scope.file
         if name is None or taint & LIVE or not arguments or _may_be_acted_on(name):
             return False
+        owner = getattr(function.this, "info", None)
+        if self._verdicts.get((node.id, owner)) is _Reach.EFFECTS:
+            return False
         if is_near and taint & (INPUT | CALLER) and not taint & STORED:
             return False
         is_short = node.end_byte - node.start_byte < _SHORT_FUNCTION
@@ -65,7 +68,7 @@ class Purity:
                 return False
         if not taint and all(type(argument) is Const for argument in arguments):
             return False
-        reach = self._reach((file, node, getattr(function.this, "info", None)))
+        reach = self._reach((file, node, owner))
         if reach is _Reach.OBJECTS and (result := node.child_by_field_name("return_type")) is not None:
             return declared.is_plain(self._interpreter, file, result)
         return reach is _Reach.DATA

@@ -13,7 +13,7 @@ from typing import Any, cast
 
 from tree_sitter import Node
 
-from migrator.analysis import demand, expressions, instances, members, names
+from migrator.analysis import demand, expressions, members, names
 from migrator.analysis.classes import ClassInfo
 from migrator.analysis.graph import Scope
 from migrator.analysis.values import HOLE, LIVE, UNDEFINED, Func, Instance, Items, Lib, Obj, Value, guess, join, options
@@ -96,7 +96,7 @@ def _entry(visit: _Visit, of: Scope) -> list[tuple[str, Value]]:
         raise _Unreadable
     value, path = expressions.evaluate(written[1], scope), (syntax.dotted_name(written[0]) or "").split(".")
     is_its_own = len(path) > 1 and path[0] == syntax.dotted_name(written[1])
-    if is_its_own and not visit.is_sure and isinstance(value, Instance) and not instances.has_member(value, path[1]):
+    if is_its_own and not visit.is_sure and isinstance(value, Instance) and not value.info.has(path[1]):
         return []  # of all the providers, the code's own test lets through only those that have a name
     key = expressions.evaluate(written[0], scope)
     spelled = {text for each in options(key) if (text := guess(each)) is not None}

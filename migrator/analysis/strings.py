@@ -20,6 +20,8 @@ from migrator.analysis.values import (
     TRUE,
     Const,
     Items,
+    Origin,
+    PassedAt,
     Regex,
     Template,
     Value,
@@ -51,22 +53,27 @@ def concatenate(pieces: Sequence[tuple[Value, Node | None]], separator: str = ""
     texts, guesses = [], []
     taint, is_known = 0, True
     for value, node in pieces:
-        if isinstance(value, Const) and (text := guess(value)) is not None:
+        if type(value) is Const and (text := value.value if type(value.value) is str else guess(value)) is not None:
             texts.append(text)
             guesses.append(text)
             continue
         is_known = False
         taint |= value.taint & ~(LIVE | CHECK)
-        hole = value.text if isinstance(value, Template) else f"{HOLE}{_name_of(node)}{HOLE}"
+        hole = value.text if type(value) is Template else f"{HOLE}{_name_of(node)}{HOLE}"
         likely = guess(value)
         texts.append(hole)
         guesses.append(hole if likely is None else likely)
-    text, likely = separator.join(texts), separator.join(guesses)
+    text = separator.join(texts)
+    likely = text if texts == guesses else separator.join(guesses)
     if max(len(text), len(likely)) > MAX_TEXT:
         return data(taint)
-    known = [value for value, _ in pieces if type(value) is Const or type(value) is Template]
-    origin = next((word.origin for word in known if word.origin), None)
-    given = tuple({id(each): each for word in known for each in word.passed_at}.values())
+    origin: Origin | None = None
+    given: PassedAt = ()
+    for value, _ in pieces:
+        if (type(value) is Const or type(value) is Template) and (value.origin or value.passed_at):
+            origin = origin or value.origin
+            given += value.passed_at
+    given = given and tuple({id(each): each for each in given}.values())
     return Const(text, origin, 0, given) if is_known else Template(text, likely, taint, origin, given)
 
 

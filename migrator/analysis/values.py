@@ -77,9 +77,7 @@ class Const(Value):
     passed_at: PassedAt = ()
 
     def key(self, depth: int) -> Hashable:
-        if self.value is None or isinstance(self.value, bool):
-            return self
-        return self.value
+        return self if self.value is None or type(self.value) is bool else self.value
 
 
 DATA = data(0)
@@ -342,23 +340,30 @@ def join(values: list[Value], taint: int = 0) -> Value:
     """Any one of the values. `taint` is that of whatever picks among them."""
     if len(values) == 1:
         return values[0]
-    if not values:
-        return data(taint)
     distinct: dict[Hashable, Value] = {}
-    plain = None
+    has_data, lists = False, 0
     for value in values:
         taint |= value.taint
         for option in value.options if type(value) is Union else (value,):
-            if type(option) is Data:
-                plain = option.taint | (plain or 0)
+            kind = type(option)
+            if kind is Data:
+                has_data = True
+            elif kind is Obj:
+                distinct[option] = option
+            elif kind is Items:
+                lists += option not in distinct
+                distinct[option] = option
             else:
-                distinct.setdefault(option.key(0) if type(option) not in (Obj, Items) else option, option)
-    kept = list(distinct.values())
-    if len(kept) > MAX_LISTS and len(lists := [each for each in kept if type(each) is Items]) > MAX_LISTS:
-        kept = [*[each for each in kept if type(each) is not Items], _merged(lists)]
+                distinct.setdefault(option.key(0), option)
+    if not distinct:
+        return data(taint)
+    kept = [*distinct.values()]
+    if lists > MAX_LISTS:
+        merged = _merged([each for each in kept if type(each) is Items])
+        kept = [*[each for each in kept if type(each) is not Items], merged]
     if len(kept) > MAX_OPTIONS:
-        kept, plain = [option for option in kept if option.taint & LIVE], taint
-    if plain is not None or not kept:
+        kept, has_data = [option for option in kept if option.taint & LIVE], True
+    if has_data:
         kept.append(data(taint))
     return kept[0] if len(kept) == 1 else Union(tuple(kept), taint)
 
@@ -374,7 +379,7 @@ def loosen(value: Value, taint: int = 0) -> Value:
 
 
 def tainted(value: Value, taint: int) -> Value:
-    if isinstance(value, Data):
+    if type(value) is Data:
         return data(value.taint | taint)
     if taint & ~value.taint and isinstance(value, Union | Lib | Shape):
         return replace(value, taint=value.taint | taint)
@@ -430,16 +435,16 @@ def with_taint(value: Value, taint: int, depth: int = 2) -> Value:
         return value
     if type(value) is Data:
         return data(value.taint | taint)
-    if isinstance(value, Template):
-        return replace(value, taint=value.taint | taint)
-    if isinstance(value, Obj | Items | Json) and not value.taint & LIVE and not depth:
+    if type(value) is Template:
+        return Template(value.text, value.guess, value.taint | taint, value.origin, value.passed_at, value.start)
+    if not depth and not value.taint & LIVE and type(value) in (Obj, Items, Json):
         return data(value.taint | taint)
-    if isinstance(value, Obj) and not value.is_payload and depth:
+    if type(value) is Obj and value.reads is None and depth:
         fields = {name: with_taint(field, taint, depth - 1) for name, field in value.fields.items()}
         return Obj(fields, value.rest and with_taint(value.rest, taint, 0), taint, value.is_map)
-    if isinstance(value, Items) and depth:
+    if type(value) is Items and depth:
         return Items([with_taint(item, taint, depth - 1) for item in value.items], value.exact, taint)
-    if isinstance(value, Union):
+    if type(value) is Union:
         return join([with_taint(option, taint, depth) for option in value.options], taint)
     return tainted(value, taint)
 

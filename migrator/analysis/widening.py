@@ -24,6 +24,7 @@ from migrator.analysis.values import (
     Const,
     Data,
     Func,
+    Instance,
     Items,
     Json,
     Lib,
@@ -196,7 +197,7 @@ class Widening:
         return Items(items if value.exact else [join(items)], value.exact)
 
     def _union(self, value: Union, place: Place) -> Value:
-        has_data = any(type(option) is Data for option in value.options)
+        has_data = Data in map(type, value.options)
         if not value.taint & LIVE and has_data and not (self._keeps_text and value.taint & INPUT):
             return self._plain(value.taint)
         distinct: dict[Hashable, Value] = {}
@@ -238,6 +239,8 @@ def without_libraries(value: Value, depth: int = _PLAIN_DEPTH) -> Value:
 
 def bounded(value: Value) -> Value:
     """Of a value with too many forms to follow, only the functions stay known. Calling any other part is unknown."""
+    if not value.taint & LIVE or type(value) in (Func, Instance):
+        return value
     level, count = [value], 0
     for _ in range(2 * _LIVE_DEPTH):
         count += sum([len(each.options) for each in level if type(each) is Union])

@@ -54,7 +54,7 @@ def ruled_out(frame: Frame, tags: Tags) -> tuple[set[Edge], set[int]]:
 def _other_providers(frame: Frame, field: str, stored: set[str]) -> Iterator[Edge]:
     rivals: dict[tuple[int, str], dict[Edge, str]] = defaultdict(dict)
     for edge in frame.edges:
-        if edge.provider is not None and instances.has_member(edge.provider, field):
+        if edge.provider is not None and edge.provider.info.has(field):
             info = edge.provider.info
             tag = instances.member(edge.provider, field, info.interpreter.top_scope(info.file), info.node)
             if (text := string_of(tag)) is not None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from tree_sitter import Node
 
-from migrator.analysis import builtins, calls, collections, heap, incidental, instances, language, stores, timers
+from migrator.analysis import builtins, calls, collections, heap, incidental, language, stores, timers
 from migrator.analysis.classes import ClassInfo
 from migrator.analysis.graph import Frame, Scope
 from migrator.analysis.interpreter import Interpreter
@@ -196,7 +196,7 @@ class Sinks:
         if rule is not None and rule.target in ("session", stores.MEMORY) and package_state.is_on_a_copy(node):
             rule = None if name in builtins.READING_METHODS else rule
         entity = callee.subject if isinstance(callee.subject, ClassInfo) and callee.taint & STORED else None
-        if entity is not None and instances.has_member(entity.record, name):
+        if entity is not None and entity.has(name):
             return calls.call_method(entity.record, name, arguments, scope, node)
         if library is not None and library.name in model_methods.LIBRARIES:
             self._methods_of(library, scope).run(callee, arguments, scope, node)

@@ -170,7 +170,7 @@ def _name(value: Value) -> str:
 
 def _only_completes(value: Value) -> bool:
     """necord's own `intercept` suggests values for an option, and lets every command through."""
-    if not isinstance(value, Class | Instance) or instances.has_member(value, "intercept"):
+    if not isinstance(value, Class | Instance) or value.info.has("intercept"):
         return False
     base = value.info.lineage[-1].base
     return isinstance(base, Lib) and (base.package, base.method) == ("necord", "AutocompleteInterceptor")
@@ -179,7 +179,7 @@ def _only_completes(value: Value) -> bool:
 def _is_a_pipe(value: Value) -> bool:
     """A parameter's decorator also takes names and options."""
     if isinstance(value, Class | Instance):
-        return instances.has_member(value, "transform")
+        return value.info.has("transform")
     return isinstance(value, Unknown | Lib) or "transform" in fields_of(value)
 
 
@@ -203,7 +203,7 @@ def _run(enhancer: Value, method: str, given: list[Value], scope: Scope, node: N
         calls.call(Lib(instance.package, f"@{name}"), handed, scope, node)
     elif isinstance(instance, Func):
         calls.call(instance, given, scope, node)
-    elif isinstance(instance, Instance) and not instances.has_member(instance, method):
+    elif isinstance(instance, Instance) and not instance.info.has(method):
         _run_heir_of_a_package(instance, method, scope, node)
     elif isinstance(instance, Instance | Obj | Unknown):
         calls.call_method(instance, method, given, scope, node)

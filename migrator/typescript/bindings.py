@@ -97,5 +97,5 @@ def _variables(statement: Node) -> Iterator[tuple[str, Node]]:
         yield from _bound(declarator.child_by_field_name("name"), declarator)
 
 
-def _bound(pattern: Node | None, declaration: Node) -> Iterator[tuple[str, Node]]:
-    return ((name, declaration) for name in (bound_names(pattern) if pattern else ()))
+def _bound(pattern: Node | None, declaration: Node) -> list[tuple[str, Node]]:
+    return [(name, declaration) for name in bound_names(pattern)] if pattern else []

@@ -1,8 +1,7 @@
 """What a function, or any other piece of code, names."""
 
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from tree_sitter import Node
 
@@ -29,8 +28,7 @@ _QUERY = """
 """
 
 
-@dataclass(frozen=True, slots=True)
-class References:
+class References(NamedTuple):
     """Comments, strings and types name nothing. Nested functions count."""
 
     names: frozenset[str]
@@ -59,7 +57,7 @@ def references_in(file: SourceFile, node: Node) -> References:
     found = captures(_QUERY, file, node)
     callees = [each for each in found.get("callee", ()) if each.type != "identifier"]
     return References(
-        _shared(frozenset(map(syntax.text, found.get("name", ())))),
+        _shared(syntax.texts(found.get("name", ()))),
         _shared(frozenset([name for each in found.get("declared", ()) for name in bound_names(each)])),
         _shared(frozenset([syntax.member_name(each.parent or each) for each in found.get("this", ())])),
         _shared(frozenset([syntax.member_name(syntax.unwrapped(each)) for each in callees])),

@@ -87,7 +87,7 @@ class Scope:
         if specifier is not None and pattern.type == "identifier":
             self.imports[text(pattern)] = Import(specifier, WHOLE_MODULE)
             return [text(pattern)]
-        names = list(bound_names(pattern))
+        names = bound_names(pattern)
         if specifier is not None and pattern.type == "object_pattern" and len(names) == len(parts(pattern)):
             keys = [property_name(part) for part in parts(pattern)]
             if all(keys):
@@ -156,14 +156,15 @@ def _required(value: Node | None) -> str | None:
     return string_value(arguments[0]) if arguments and arguments[0].type == "string" else None
 
 
-def bound_names(pattern: Node) -> Iterator[str]:
+def bound_names(pattern: Node) -> list[str]:
     """The names that a plain or destructuring pattern binds."""
-    pending = [pattern]
+    found, pending = [], [pattern]
     while pending:
         node = pending.pop()
         if node.type in ("identifier", "shorthand_property_identifier_pattern"):
-            yield text(node)
+            found.append(text(node))
         elif target := node.child_by_field_name("left") or node.child_by_field_name("value"):
             pending.append(target)
         else:
             pending.extend(reversed(parts(node)))
+    return found

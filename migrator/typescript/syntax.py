@@ -1,10 +1,11 @@
 """Reads single nodes, and hides the places where the grammar differs from the language."""
 
 import re
-import sys
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 from operator import attrgetter
+from sys import intern
 
 from tree_sitter import Node
 
@@ -34,16 +35,21 @@ ACCESSES = ("member_expression", "subscript_expression")
 CLASSES = ("class_declaration", "abstract_class_declaration", "class")
 CLOSURES = ("arrow_function", "function_expression", "generator_function")
 FUNCTIONS = frozenset({*CLOSURES, "method_definition", "function_declaration", "generator_function_declaration"})
-_type_of = attrgetter("type")
+_type_of, _text_of = attrgetter("type"), attrgetter("text")
 
 
 def text(node: Node) -> str:
-    return _decoded(node.text or b"")
+    written = node.text or b""
+    return intern(written.decode()) if written.isascii() else _decoded(written)
 
 
-@lru_cache(maxsize=4_096)
+def texts(nodes: Iterable[Node]) -> frozenset[str]:
+    return frozenset(map(_decoded, set(map(_text_of, nodes))))
+
+
+@lru_cache(maxsize=1_024)
 def _decoded(written: bytes) -> str:
-    return sys.intern(unicodedata.normalize("NFC", written.decode("utf-8", "replace")))
+    return intern(unicodedata.normalize("NFC", written.decode("utf-8", "replace")))
 
 
 def line(node: Node) -> int:
@@ -186,9 +192,9 @@ def receiver(access: Node) -> Node:
 
 def member_name(access: Node) -> str | None:
     """The `b` of `a.b` or `a['b']`. None for any other expression."""
-    if access.type == "member_expression":
+    if (kind := access.type) == "member_expression":
         return text(access.child_by_field_name("property") or access)
-    index = access.child_by_field_name("index")
+    index = access.child_by_field_name("index") if kind == "subscript_expression" else None
     return string_value(index) if index is not None and (index := unwrapped(index)).type == "string" else None
 
 
@@ -205,8 +211,8 @@ def access_named_by(name: Node) -> Node | None:
 def dotted_name(node: Node) -> str | None:
     """`a.b.c`, however it is laid out. None unless it is only names."""
     node = unwrapped(node)
-    if node.type not in ACCESSES:
-        return text(node) if node.type in ("identifier", "this", "shorthand_property_identifier") else None
+    if (kind := node.type) not in ACCESSES:
+        return text(node) if kind in ("identifier", "this", "shorthand_property_identifier") else None
     head, name = dotted_name(receiver(node)), member_name(node)
     return f"{head}.{name}" if head and name else None
 
@@ -229,9 +235,9 @@ def arguments(call: Node) -> list[Node]:
 def call_of(function: Node) -> Node | None:
     """The call or the `new` in which the expression is what is called."""
     node, parent = wrapped(function)
-    while parent.type in ("unary_expression", "binary_expression") and parts(parent)[-1] == node:
+    while (kind := parent.type) in ("unary_expression", "binary_expression") and parts(parent)[-1] == node:
         node, parent = parent, parent.parent or parent
-    is_call = parent.type in ("call_expression", "new_expression")
+    is_call = kind in ("call_expression", "new_expression")
     return parent if is_call and unwrapped(callee(parent)) == unwrapped(function) else None
 
 
