@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import get_args
 
 from tree_sitter import Node
 
@@ -51,13 +52,14 @@ from migrator.effects.hooks import Hooks
 from migrator.effects.kept_functions import KeptFunctions, family_of
 from migrator.effects.library_index import Catalog
 from migrator.effects.results import REGISTERS, result_of
-from migrator.effects.rules import DECORATOR, NEW, SET, Library, Rule, split_prefix
+from migrator.effects.rules import DECORATOR, NEW, SET, Library, Rule, RuleEffect, split_prefix
 from migrator.typescript import syntax
 
 CHAT_PLATFORMS = ("slack", "discord", "telegram")
 _OPEN_ADDRESS = re.compile(f"https?://{HOLE}|{HOLE}[^{HOLE}]*{HOLE}$")
 _MOST_WRAPPERS = 3  # between a call and the code that says where it goes
-_PURE, _UNCATALOGUED = Rule((), "pure"), Rule((), "unknown")
+_FOR_ANY_CALL = {effect: Rule((), effect) for effect in get_args(RuleEffect)}
+_PURE, _UNCATALOGUED = _FOR_ANY_CALL["pure"], _FOR_ANY_CALL["unknown"]
 
 
 @dataclass(slots=True)
@@ -266,7 +268,7 @@ class Sinks:
             sink.is_pinned = caches.is_pinned(sink, scope, call.node)
         for entity in _entities(call):
             self._stores.setdefault(entity, call.callee.package)
-        if hooks is not None:
+        if hooks is not None and call.library and call.library.hooks:
             hooks.run("fetch" if rule.effect == "http" else sink.kind, _with_entity(call), scope, call.node)
         return sink
 
@@ -285,7 +287,7 @@ class Sinks:
 def _default_rule(library: Library | None, path: str) -> Rule:
     if path.startswith(NEW) or (library is not None and path.startswith(DECORATOR)):
         return _PURE
-    return Rule((), library.default) if library else _UNCATALOGUED
+    return _FOR_ANY_CALL[library.default] if library else _UNCATALOGUED
 
 
 def _is_left_to_chance(arguments: list[Value]) -> bool:

@@ -40,7 +40,8 @@ def splice(frame: Frame, scope: Scope, node: Node) -> None:
 
 def doubt_damage(words: Iterable[str], scope: Scope, node: Node) -> None:
     """A file that does not parse may hold a listener, a hook or an enhancer that cannot be found in it."""
-    for file in scope.interpreter.project.index.files_naming(*words):
+    project = scope.interpreter.project
+    for file in project.index.files_naming(*words) if project.damaged_files else ():
         if file.damaged:
             scope.sink("unknown", file.path, f"{file.path}, which does not parse", node)
 

@@ -1,6 +1,7 @@
 """How a Nest bot marks its providers, shows its buttons and checks its caller."""
 
 import re
+from functools import lru_cache
 
 from tree_sitter import Node
 
@@ -81,5 +82,6 @@ def _doubt_lost_listeners(scope: Scope, node: Node) -> None:
             scope.sink("unknown", file.path, f"a listener in {file.path}, which does not parse", node)
 
 
+@lru_cache(maxsize=1_024)  # it is asked at every call on an injected field
 def _decorator_names(node: Node) -> list[str]:
     return [syntax.dotted_name(syntax.callee(syntax.parts(each)[0])) or "" for each in syntax.decorators(node)]

@@ -8,7 +8,10 @@ from zoneinfo import available_timezones
 
 from tree_sitter import Node
 
-from migrator.analysis.values import CLOCK, LIVE, NOW, Instance, options
+from migrator.analysis import demand
+from migrator.analysis.classes import ClassInfo
+from migrator.analysis.graph import CLASSES
+from migrator.analysis.values import CLOCK, LIVE, NOW, UNDEFINED, Instance, options
 from migrator.nest.application import Application
 from migrator.nest.sites import Site
 from migrator.plan.metadata.words import split
@@ -24,6 +27,7 @@ class Callers:
     def __init__(self, app: Application) -> None:
         self._app = app
         self._guarantees = Guarantees(app.interpreter)
+        self._receivers: dict[Site, set[ClassInfo]] = {}
 
     def informed(self, method: Method, signature: Signature) -> Signature:
         """With the clock where every caller passes that, and the limits that every caller keeps to."""
@@ -39,9 +43,15 @@ class Callers:
             for name in index.spelled(file, method.method):
                 if (call := code.call_at(name)) is not None:
                     site = Site(self._app.interpreter, file, call, method.method)
-                    receivers = options(site.value(site.receiver))
-                    if any(isinstance(each, Instance) and each.info is method.provider for each in receivers):
+                    if method.provider in self._receivers_at(site):
                         yield site
+
+    def _receivers_at(self, site: Site) -> set[ClassInfo]:
+        """Every use case that a file names asks about each `execute` in it."""
+        if site not in self._receivers:
+            receiver = site.receiver and demand.value_at(site.interpreter, site.file, site.receiver, probing=CLASSES)
+            self._receivers[site] = {each.info for each in options(receiver or UNDEFINED) if isinstance(each, Instance)}
+        return self._receivers[site]
 
     def _parameter(self, parameter: Parameter, sites: list[Site], index: int, path: Path) -> Parameter:
         given = [(site, site.written[index]) for site in sites if index < len(site.written)]

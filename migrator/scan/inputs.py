@@ -203,12 +203,12 @@ def _answers_without_text(branch: Branch) -> bool:
     if "" in branch.refused:
         return False
     bare = branch.context.supposing((*branch.words, ""))
+    replies = [sink for frame in bare.reach.frames for sink in frame.sinks if sink.kind == "reply"]
+    answers = {each.site for each in replies if taint_of(each.arguments) & (STORED | CACHED)}
+    if not bare.work and not answers:
+        return False
     typed = branch.context.supposing(branch.words, branch.refused | {""})
-    usual = {sink.site for frame in typed.reach.frames for sink in frame.sinks}
-    replies = [
-        sink for frame in bare.reach.frames for sink in frame.sinks if sink.kind == "reply" and sink.site not in usual
-    ]
-    return bool(bare.work - typed.work) or any(taint_of(each.arguments) & (STORED | CACHED) for each in replies)
+    return bool(bare.work - typed.work or answers - {sink.site for frame in typed.reach.frames for sink in frame.sinks})
 
 
 def _is_parsed_into_required_inputs(feature: Feature) -> bool:

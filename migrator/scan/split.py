@@ -30,6 +30,7 @@ class Context:
     entry: Entry
     typed: Typed
     dispatchers: frozenset[str] = frozenset()  # entered even if they get a constant in place of the text
+    _supposing: dict[Supposed, Context] = field(default_factory=dict, init=False)
 
     @cached_property
     def root(self) -> Frame:
@@ -64,9 +65,11 @@ class Context:
         ]
 
     def supposing(self, words: tuple[str, ...], others: frozenset[str] = frozenset()) -> Context:
-        typed = Typed(self.typed.command, CommandText(Supposed(words, others)))
-        dispatchers = self.dispatchers | dispatchers_of(self, self.word_tests(of_command=False))
-        return Context(self.interpreter, self.entry, typed, dispatchers)
+        if (supposed := Supposed(words, others)) not in self._supposing:
+            typed = Typed(self.typed.command, CommandText(supposed))
+            dispatchers = self.dispatchers | dispatchers_of(self, self.word_tests(of_command=False))
+            self._supposing[supposed] = Context(self.interpreter, self.entry, typed, dispatchers)
+        return self._supposing[supposed]
 
 
 def _work_in(code: HandlerSlice) -> frozenset[Hashable]:

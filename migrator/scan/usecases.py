@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from tree_sitter import Node
 
@@ -70,7 +71,8 @@ def possible_prompt_services(app: Application) -> Iterator[Method]:
             yield from public_methods(info)
 
 
-def public_methods(info: ClassInfo) -> list[Method]:
+@lru_cache(maxsize=256)
+def public_methods(info: ClassInfo) -> tuple[Method, ...]:
     found: dict[str, Method] = {}
     for owner in info.lineage:
         for name, node in owner.methods:
@@ -81,4 +83,4 @@ def public_methods(info: ClassInfo) -> list[Method]:
             )
             if not is_hidden and not _LIFECYCLE.fullmatch(name):
                 found.setdefault(name, Method(info, owner, name, node))
-    return list(found.values())
+    return tuple(found.values())

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from importlib.resources import files
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 Kind = Literal["see", "search", "create", "make", "examine", "change", "remove", "send", "run", "moderate", "join"]
@@ -29,7 +29,7 @@ class _Verbs(dict[str, Verb]):
 
 
 _UNDOING = ("un", "de")
-_DATA = tomllib.loads(files(__package__).joinpath("vocabulary.toml").read_text(encoding="utf-8"))
+_DATA = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text(encoding="utf-8"))
 STRUCTURE = frozenset(_DATA["structure"].split())
 EMPTY_VERBS = frozenset(_DATA["empty_verbs"].split())
 ALSO_NOUNS = frozenset(_DATA["also_nouns"].split())

@@ -18,8 +18,9 @@ LONGEST_IDENTIFIER = 200
 @cache
 def split(identifier: str) -> tuple[str, ...]:
     """`getPRStatus`, `get-pr-status` and `GET_PR_STATUS` all give get, pr, status. Other scripts give nothing."""
-    identifier = unicodedata.normalize("NFC", identifier[:LONGEST_IDENTIFIER])
-    latin = "".join(anyascii(letter) if letter < "\u0250" else " " for letter in identifier)
+    latin = unicodedata.normalize("NFC", identifier[:LONGEST_IDENTIFIER])
+    if not latin.isascii():
+        latin = "".join(anyascii(letter) if letter < "\u0250" else " " for letter in latin)
     return tuple(word.lower() for word in _WORD.findall(re.sub("(?i)use[-_]?case", "Usecase", latin)))
 
 

@@ -32,7 +32,9 @@ def default(name: str, value: Any, keyword: str = "default") -> JsonSchema:
 
 def comment_notes(node: Node) -> JsonSchema:
     """From the comment above the node, or else the one that ends its line."""
-    summary, tags = _split(doc_comment(node) or _trailing_comment(node))
+    if not (comment := doc_comment(node) or _trailing_comment(node)):
+        return {}
+    summary, tags = _split(comment)
     named = dict(tags)
     notes = description(named.get("description", "") if not summary or _NOT_PROSE.match(summary) else summary)
     return notes | ({"deprecated": True} if "deprecated" in named else {})

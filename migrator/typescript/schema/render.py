@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 from urllib.parse import quote
 
 from migrator.problems import Diagnostic
@@ -39,8 +39,7 @@ MAX_DEPTH = 24
 MAX_PARTS = 500
 
 
-@dataclass(frozen=True)
-class _Slot:
+class _Slot(NamedTuple):
     """A schema that already has its place in the whole, and is still to be filled in."""
 
     schema: JsonSchema

@@ -10,6 +10,8 @@ _NULLS = {"type": "null", "enum": None}
 
 def scalar_schemas(found: tuple[Resolved, ...], mode: Mode) -> list[JsonSchema]:
     """As few schemas as can say it. `null` joins both the `type` and the `enum` of the first."""
+    if len(found) == 1 and isinstance(found[0], Primitive) and not found[0].keywords:
+        return [_primitive(found[0], mode)]
     primitives = [_primitive(option, mode) for option in found if isinstance(option, Primitive) and option is not NULL]
     plain = [name for schema in primitives if len(schema) == 1 for name in _listed(schema["type"])]
     literals = [option for option in found if isinstance(option, Literal) and option.kind not in plain]
