@@ -64,7 +64,8 @@ class Hit:
     recipients: frozenset[str] = frozenset([HOLE])  # also of the hits that this one stands for
 
     def standing_for(self, other: Hit) -> Hit:
-        return replace(self, recipients=self.recipients | other.recipients) if other.counts else self
+        adds_some = other.counts and not other.recipients <= self.recipients
+        return replace(self, recipients=self.recipients | other.recipients) if adds_some else self
 
     @property
     def is_optional(self) -> bool:
@@ -171,7 +172,8 @@ class _Walk:
                 if sink.line not in other_lines:
                     self._note(sink, step)
             for edge in frame.edges:
-                if edge not in other_calls and edge.line not in other_lines:
+                may_matter = not edge.target.effect_free or edge.target.name in self._answers
+                if may_matter and edge not in other_calls and edge.line not in other_lines:
                     self._call(edge, step)
             for component in frame.components if not step.state & (IN_GUARD | BOOKKEEPING) else ():
                 self._show(component, step)

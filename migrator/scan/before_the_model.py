@@ -77,7 +77,7 @@ class BeforeTheModel:
         result.sinks = [each for each in frame.sinks if walk.is_live(each.site) and each not in stops]
         return result
 
-    def _waits(self, frame: Frame, stops: list[Edge | Sink], wrappers: list[Edge]) -> set[int]:
+    def _waits(self, frame: Frame, stops: list[Edge | Sink], wrappers: list[Edge]) -> set[Node]:
         """The calls that never return: all that they may lead to is a stop, or hangs."""
         by_call: dict[Node, list[Edge | Sink]] = {}
         for each in (*frame.edges, *stops):
@@ -92,8 +92,8 @@ class BeforeTheModel:
             is_handed = _is_written_in(call, each.target) and call not in bypassed
             return each.target in self._hanging and not is_handed
 
-        certain = [call for call in by_call if not any(each.type == "optional_chain" for each in _callee_parts(call))]
-        return {call.id for call in certain if all(hangs(call, each) for each in by_call[call])}
+        hanging = [call for call in by_call if all(hangs(call, each) for each in by_call[call])]
+        return {call for call in hanging if not any(each.type == "optional_chain" for each in _callee_parts(call))}
 
     def _bypasses(self, wrapper: Edge, leading: list[Edge | Sink]) -> bool:
         closures = {each.target.node for each in leading if isinstance(each, Edge) and each.site == wrapper.site}
@@ -135,7 +135,8 @@ class BeforeTheModel:
                 )
 
     def _note_releases(self, frame: Frame, body: Node, walk: "_Walk") -> None:
-        for call in of_type(body, "call_expression"):
+        written = (body.text or b"").lower()
+        for call in of_type(body, "call_expression") if any(each.encode() in written for each in _RELEASES) else ():
             if _RELEASES.intersection(split(code.method_of(call) or "")) and not walk.is_live(call):
                 self.doubts.append(f"the lock that is released at {frame.file.path}:{syntax.line(call)} would stay")
 
@@ -164,7 +165,9 @@ class BeforeTheModel:
 
 
 def _is_written_in(call: Node, frame: Frame) -> bool:
-    return frame.node is not None and syntax.contains(call, frame.node) and frame.node in code.own_nodes(call)
+    if frame.node is None or not syntax.contains(call, frame.node):
+        return False
+    return syntax.FUNCTIONS.isdisjoint(each.type for each in syntax.ancestors(call, frame.node))
 
 
 def _callee_parts(call: Node) -> list[Node]:
@@ -180,7 +183,7 @@ def _redirected(edge: Edge, target: Frame) -> Edge:
 class _Walk:
     """Goes through one function's statements, and notes those that cannot be reached."""
 
-    def __init__(self, waits: set[int], stops: set[int]) -> None:
+    def __init__(self, waits: set[Node], stops: set[int]) -> None:
         self._waits, self._stops = waits, stops
         self._dead: list[Node] = []
         self._enclosing: set[int] = set()  # the calls that have an awaited one among their arguments
@@ -219,14 +222,16 @@ class _Walk:
 
     def waits(self, node: Node, *, is_returned: bool) -> bool:
         """Whether working it out surely awaits, or hands on, a call that never returns."""
-        if not self._waits or node.type in _MAY_BE_SKIPPED or node.child_by_field_name("optional_chain") is not None:
+        if not any(syntax.contains(node, each) for each in self._waits):
+            return False
+        if node.type in _MAY_BE_SKIPPED or node.child_by_field_name("optional_chain") is not None:
             return False
         is_awaited = is_returned or any(each.type == "await" for each in node.children)
-        if is_awaited and syntax.unwrapped(node).id in self._waits:
+        if is_awaited and syntax.unwrapped(node) in self._waits:
             return True
         # The grammar reads `await f<T>()` as `(await f)<T>()`.
         callee = node.child_by_field_name("function")
-        if node.id in self._waits and callee is not None and callee.type == "await_expression":
+        if node in self._waits and callee is not None and callee.type == "await_expression":
             return True
         if any(self.waits(each, is_returned=False) for each in syntax.parts(node)):
             self._enclosing.add(node.id)

@@ -56,7 +56,7 @@ class Callers:
     def _parameter(self, parameter: Parameter, sites: list[Site], index: int, path: Path) -> Parameter:
         given = [(site, site.written[index]) for site in sites if index < len(site.written)]
         if given and days.may_hold_one(parameter.schema):
-            clocks = {self._clock(site, node, path, parameter.name) for site, node in given}
+            clocks = {self._clock(site, node, path, parameter) for site, node in given}
             if clocks == {"now"} and parameter.schema.get("format") == "date-time":
                 return days.now(parameter)
             if clocks in ({"today"}, {"UTC"}):
@@ -64,8 +64,7 @@ class Callers:
         sure = guarantees.in_common([self._guarantees.of(site.file, node, path) for site, node in given])
         return replace(parameter, schema=guarantees.narrowed(parameter.schema, sure or {}))
 
-    def _clock(self, site: Site, node: Node, path: Path, name: str) -> str | None:
-        """Only a name tells today's date from any other that is worked out from the clock."""
+    def _clock(self, site: Site, node: Node, path: Path, parameter: Parameter) -> str | None:
         for key in path:
             members = syntax.parts([*self._guarantees.origin(site.file, node)][-1])
             member = next((each for each in members if syntax.property_name(each) == key), None)
@@ -73,11 +72,15 @@ class Callers:
                 return None
             node = member.child_by_field_name("value") or member
         steps = list(self._guarantees.origin(site.file, node))
-        value, made = site.value(steps[-1]), self._app.project.index.references(site.file, steps[-1])
-        if value is NOW:
-            return "now"
-        if value.taint & ~LIVE != CLOCK:
+        day = self._day(site, steps, parameter.name)
+        if day is None and parameter.schema.get("format") != "date-time":
             return None
+        value = site.value(steps[-1])
+        return "now" if value is NOW else day if value.taint & ~LIVE == CLOCK else None
+
+    def _day(self, site: Site, steps: list[Node], name: str) -> str | None:
+        """Only a name tells today's date from any other that is worked out from the clock."""
+        made = self._app.project.index.references(site.file, steps[-1])
         if (
             "toISOString" in made.methods
             and made.names == {"Date"}

@@ -2,10 +2,10 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 
-from migrator.analysis.graph import Frame
+from migrator.analysis.graph import Edge, Frame, Sink
 from migrator.analysis.values import HOLE, Const, Template, Value, guess
 from migrator.effects.trace import Hit, Trace
 from migrator.plan.model import Prompt
@@ -25,13 +25,13 @@ def given_to_a_model(traced: Trace, project: Project) -> list[Prompt]:
     asking = [hit for hit in traced.hits if hit.sink.kind == "llm" and hit.counts]
     if not asking:
         return []
-    found = [each for hit in asking for each in _among(hit.sink.arguments, hit.step.frame, hit.sink.line)]
+    found = [each for hit in asking for each in _given_to(hit.sink, hit.step.frame)]
     # A function that many call is read without their prompts, so those are taken from the calls.
     wrappers = {step.frame.name for hit in asking for step in hit.step.path()[-_WRAPPERS:]}
     wrappers |= {hit.sink.call for hit in asking}
     for frame in traced.frames:
         for edge in [edge for edge in frame.edges if edge.target.is_named and edge.target.name in wrappers]:
-            found += _among(edge.arguments, frame, edge.line)
+            found += _given_to(edge, frame)
     for hit in traced.hits:
         if (path := prompt_file(hit, project)) and (text := project.read_text(path)):
             found.append(
@@ -43,11 +43,9 @@ def given_to_a_model(traced: Trace, project: Project) -> list[Prompt]:
 def passed_on_by(method: Frame) -> list[Prompt]:
     """The sentences that a method and its helpers hand to other providers or to a model."""
     handler_slice = slice_of(method, lambda edge, entered: False)
-    found = [each for call in handler_slice.calls for each in _among(call.edge.arguments, call.caller, call.edge.line)]
+    found = [each for call in handler_slice.calls for each in _given_to(call.edge, call.caller)]
     for frame in handler_slice.frames:
-        found += [
-            each for sink in frame.sinks if sink.kind == "llm" for each in _among(sink.arguments, frame, sink.line)
-        ]
+        found += [each for sink in frame.sinks if sink.kind == "llm" for each in _given_to(sink, frame)]
     return found
 
 
@@ -61,8 +59,13 @@ def prompt_file(hit: Hit, project: Project) -> str | None:
     return max(paths, key=lambda path: len(posixpath.commonprefix([path, hit.step.frame.file.path])), default=None)
 
 
-def _among(values: Iterable[Value], frame: Frame, line: int) -> Iterator[Prompt]:
-    for value in parts_of(list(values), depth=4):
+@lru_cache(maxsize=1024)  # many commands lead to the same calls
+def _given_to(call: Edge | Sink, frame: Frame) -> tuple[Prompt, ...]:
+    return tuple(_among(call.arguments, frame, call.line))
+
+
+def _among(values: list[Value], frame: Frame, line: int) -> Iterator[Prompt]:
+    for value in parts_of(values, depth=4):
         text = guess(value) if isinstance(value, Const | Template) else None
         if text and isinstance(value, Const | Template) and (shown := _as_prompt(text)):
             origin = value.origin

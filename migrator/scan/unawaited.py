@@ -1,5 +1,7 @@
 """Whether a handler returns before it has said all, because it starts work that it does not await."""
 
+from functools import lru_cache
+
 from tree_sitter import Node
 
 from migrator.analysis.graph import Edge, Frame
@@ -27,6 +29,7 @@ def speaks_later(root: Frame) -> bool:
     )
 
 
+@lru_cache(maxsize=4_096)  # commands share most of their calls
 def _is_left_running(edge: Edge) -> bool:
     """An async function or the callback of a `then`, whose promise is dropped, or the callback of a short timer."""
     if edge.target.node is None or (call := code.call_at(edge.site)) is None:
