@@ -14,7 +14,7 @@ def check(
     from migrator.review.check import print_check
     from migrator.review.diagnostics import print_diagnostics
 
-    inputs = read_inputs(repo, decisions, whole=False)
+    inputs = read_inputs(repo, decisions, extent="interfaces")
     print_diagnostics(inputs.plan)
     if not print_check(inputs.plan, inputs.file.decisions, strict=strict):
         raise typer.Exit(1)

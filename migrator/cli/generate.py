@@ -33,7 +33,7 @@ def generate(
     from migrator.generate.destination import destination
     from migrator.review.drift import approval_warnings
 
-    inputs = read_inputs(repo, decisions, whole=everything, plugin=out)
+    inputs = read_inputs(repo, decisions, extent="whole" if everything else "plugin", plugin=out)
     plan = project.with_everything_included(inputs.plan) if everything else inputs.plan
     folder, warnings = destination(plan, inputs.repo, out)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the files are moved back, as after Ctrl-C

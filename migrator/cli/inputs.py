@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from migrator.plan.decisions import Decisions
     from migrator.plan.decisions_file import DecisionsFile
     from migrator.plan.kept import KeptTools
-    from migrator.plan.model import MethodMatch, Plan
+    from migrator.plan.model import Extent, MethodMatch, Plan
 
 RepoArgument = Annotated[
     Path | None, typer.Argument(help="The bot's repository. Default: `source` in the decisions, else this folder.")
@@ -40,10 +40,9 @@ def read_inputs(
     decisions: Path | None,
     *,
     may_create: bool = False,
-    whole: bool = True,
+    extent: "Extent" = "whole",
     plugin: Path | None = None,
 ) -> Inputs:
-    """Unless `whole`, the plan has no jobs or questions, and lacks left-out use cases that bear on nothing."""
     # A scan builds one large graph that lives as long as the command, so looking for garbage in it is wasted time.
     gc.disable()
     from migrator.plan.decisions_file import DecisionsFile
@@ -58,7 +57,7 @@ def read_inputs(
     try:
         catalogs = [folder / name for name in file.decisions.catalogs]
         scanner = Scanner(repo, catalogs, commands=file.decisions.commands, show_progress=sys.stderr.isatty())
-        replan = partial(scanner.plan, generated=_generated(scanner.name, repo, plugin), whole=whole)
+        replan = partial(scanner.plan, generated=_generated(scanner.name, repo, plugin), extent=extent)
         return Inputs(repo, file, replan(file.decisions), replan, scanner.search)
     except DecisionError as error:
         raise InputError(f"{file.path}:{file.line_of(error.keys)}: {error}") from error

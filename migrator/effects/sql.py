@@ -264,7 +264,7 @@ def _by_words(tokens: list[Token], *, has_functions: bool = True) -> Iterator[Fi
 def _is_built_in(name: str) -> bool:
     from sqlglot import Dialect
 
-    parsers = [Dialect.get_or_raise(dialect).parser_class for dialect in _DIALECTS[:2]]
+    parsers = (Dialect.get_or_raise(dialect).parser_class for dialect in _DIALECTS[:2])
     is_known = any(name.upper() in each.FUNCTIONS or name.upper() in each.FUNCTION_PARSERS for each in parsers)
     return is_known and name.upper() not in _AMBIGUOUS_FUNCTIONS
 

@@ -31,6 +31,8 @@ class Application:
         self.project = project
         self._extensions = extensions
         self.applied: list[Applied] = []  # the decorators that the home-made one being opened has called
+        self.opening = 0  # for how many classes and members the decorators are being opened
+        self._wrapped: dict[tuple[ClassInfo, int], bool] = {}
         self.interpreter = Interpreter(project, libraries, BotConventions())
         self.interpreter.container = self
         self.modules = Modules(self.interpreter)
@@ -50,7 +52,11 @@ class Application:
         return self.injector.inject(consumer, owner, site)
 
     def is_wrapped(self, owner: ClassInfo, method: Node) -> bool:
-        return is_wrapped(owner, method)
+        if self.opening:  # the answer may change once that decorator is known
+            return is_wrapped(owner, method)
+        if (owner, method.id) not in self._wrapped:
+            self._wrapped[owner, method.id] = is_wrapped(owner, method)
+        return self._wrapped[owner, method.id]
 
     def run_wrappers(self, owner: ClassInfo, method: Node, arguments: list[Value], scope: Scope) -> None:
         run_wrappers(owner, method, arguments, scope)

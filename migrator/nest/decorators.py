@@ -40,6 +40,7 @@ _A_PROVIDER = re.compile(r"instance|proto", re.IGNORECASE)
 
 class _Recorder(Protocol):
     applied: list[Applied]
+    opening: int
 
 
 @dataclass(frozen=True)
@@ -72,11 +73,14 @@ def decorators_of(owner: ClassInfo, node: Node | None = None) -> list[Decorator]
     interpreter, node = owner.interpreter, node or owner.node
     if node.id not in interpreter.decorators:
         interpreter.decorators[node.id] = []  # a decorator may call the method that it is on
+        recorder = cast(_Recorder, interpreter.container)
+        recorder.opening += 1
         interpreter.decorators[node.id] = [
             _by_its_meaning(each)
             for written in syntax.decorators(node)
             for each in _opened(owner, node, syntax.parts(written)[0])
         ]
+        recorder.opening -= 1
     found: list[Decorator] = interpreter.decorators[node.id]
     return found
 

@@ -21,6 +21,12 @@ Platform = Literal["slack", "discord", "telegram"]
 Language = Literal["en", "ko"]
 Interface = Literal[1, 2]
 """Which rules make a tool's name, inputs and result. A tool that is in use keeps its own; see plan/kept.py."""
+Extent = Literal["whole", "plugin", "interfaces"]
+"""How much of a plan is worked out.
+
+A plugin needs no jobs, no questions, and no left-out use case that bears on nothing. To compare interfaces and effects
+with approvals also needs no tables, no variant that is not decided on, and nothing that only the bridge reads.
+"""
 
 LATEST_INTERFACE: Interface = 2
 FORMS_WEAKEST_FIRST: tuple[Form, ...] = ("skill", "read_tool", "write_tool", "action")

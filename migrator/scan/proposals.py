@@ -10,7 +10,7 @@ from migrator.effects.trace import Hit, Trace
 from migrator.plan import forms, overrides
 from migrator.plan.decisions import VariantDecision
 from migrator.plan.kept import KeptTools
-from migrator.plan.model import Binding, Command, DirectCall, Guard, Material, Proposal
+from migrator.plan.model import Binding, Command, DirectCall, Extent, Guard, Material, Proposal
 from migrator.plan.replies import REPLY_SCHEMA, reply_schema
 from migrator.scan import argument_decisions, binding, binding_blockers, caller_checks, inputs, replays, schemas
 from migrator.scan.binding import Choice, Evidence, Keys
@@ -46,6 +46,7 @@ class Proposer(Tracer):
     material_of: Callable[[Feature], Material]
     callers: Callers
     kept: KeptTools = field(default_factory=dict)
+    extent: Extent = "whole"
 
     def propose(self, found: Feature, id: str, decision: VariantDecision, keys: Keys) -> TracedProposal:
         feature, branch = argument_decisions.with_clock(found, decision, id, keys), found.branch
@@ -76,6 +77,8 @@ class Proposer(Tracer):
         room = schemas.room_for_result(declared.schema)
         is_bound = choice.binding != "stub" or is_typed_stub
         bound = _bound(evidence, choice, offered.keeping(parameters), room) if is_bound else {}
+        if "replay" in bound and self.extent != "interfaces":
+            bound["replay"] = replays.with_behaviour(bound["replay"], evidence)
         proposal = self._judged(found, id, traced).model_copy(
             update={
                 "binding": choice.binding,

@@ -13,10 +13,10 @@ from migrator.scan.unawaited import speaks_later
 
 
 def replay_of(evidence: Evidence, interface: Interface, template: str | None, modal: Modal | None) -> Replay:
-    branch, traced, app = evidence.feature.branch, evidence.traced, evidence.tracer.app
+    branch, traced = evidence.feature.branch, evidence.traced
     assert branch is not None and traced is not None
     entry, (command, *path) = branch.entry, branch.command.split(" ")
-    controls = [_with_its_ending(each, evidence) for each in evidence.conversation.controls]
+    controls = evidence.conversation.controls
     approvals = [each.id for each in controls if each.kind == "button" and each.changes and each.id != "*"]
     if interface == 1:
         approvals = first_interface.approval_actions(branch, traced)
@@ -38,10 +38,21 @@ def replay_of(evidence: Evidence, interface: Interface, template: str | None, mo
         approval_actions=approvals,
         modal=modal,
         controls=controls,
-        mentions=entry.options is None and conversation.parses_mentions(app.project, branch),
         result_of=_watched(evidence),
-        fails_with=[] if evidence.feature.method else _failing(app, branch.context.root, branch.handler_slice),
-        speaks_later=speaks_later(evidence.root or branch.context.root),
+    )
+
+
+def with_behaviour(replay: Replay, evidence: Evidence) -> Replay:
+    """With what only the bridge needs to know: how the handler takes a name, how it fails, and when it is done."""
+    branch, app = evidence.feature.branch, evidence.tracer.app
+    assert branch is not None
+    return replay.model_copy(
+        update={
+            "controls": [_with_its_ending(each, evidence) for each in replay.controls],
+            "mentions": branch.entry.options is None and conversation.parses_mentions(app.project, branch),
+            "fails_with": [] if evidence.feature.method else _failing(app, branch.context.root, branch.handler_slice),
+            "speaks_later": speaks_later(evidence.root or branch.context.root),
+        }
     )
 
 

@@ -14,7 +14,7 @@ from migrator.plan.decisions import CommandDecision, Decisions, ProposalDecision
 from migrator.plan.errors import DecisionError, suggestion
 from migrator.plan.kept import KeptTools, in_use
 from migrator.plan.metadata import describe
-from migrator.plan.model import LATEST_INTERFACE, MethodMatch, Plan
+from migrator.plan.model import LATEST_INTERFACE, Extent, MethodMatch, Plan
 from migrator.plan.offers import offer
 from migrator.plan.screens import may_be_a_table
 from migrator.problems import Diagnostic, InputError
@@ -67,21 +67,22 @@ class Scanner:
         self._proposer = Proposer(app, reader, follow, material_of=self._inventory.material_of, callers=Callers(app))
 
     @deep_recursion()
-    def plan(self, decisions: Decisions, generated: KeptTools | None = None, *, whole: bool = True) -> Plan:
-        """`generated` are a plugin's tools. Unless `whole`, what bears on no included proposal is left unread."""
+    def plan(self, decisions: Decisions, generated: KeptTools | None = None, *, extent: Extent = "whole") -> Plan:
+        """`generated` are a plugin's tools. What lies beyond the extent is left unread."""
         given = {key: each.treat_as for key, each in decisions.calls.items() if each.treat_as}
-        proposer = replace(self._proposer, answers=given, kept=in_use(decisions, generated or {}))
-        plan = self._plan(proposer, decisions, whole=whole)
+        proposer = replace(self._proposer, answers=given, kept=in_use(decisions, generated or {}), extent=extent)
+        plan = self._plan(proposer, decisions)
         old = {each.id for each in plan.proposals if each.interface < LATEST_INTERFACE}
-        return self._with_offers(plan, old, proposer, decisions) if whole and old else plan
+        return self._with_offers(plan, old, proposer, decisions) if extent == "whole" and old else plan
 
     def search(self, query: str) -> list[MethodMatch]:
         return self._inventory.methods.search(query)
 
-    def _plan(self, proposer: Proposer, decisions: Decisions, *, whole: bool) -> Plan:
-        inventory, project = self._inventory, proposer.app.project
+    def _plan(self, proposer: Proposer, decisions: Decisions) -> Plan:
+        inventory, project, whole = self._inventory, proposer.app.project, proposer.extent == "whole"
         decided = _proposed(proposer, inventory.commands_for(decisions, proposer.kept), decisions)
-        lists = {each.made.proposal.module for each in decided if may_be_a_table(each.made.proposal)}
+        shown = [each.made.proposal for each in decided] if proposer.extent != "interfaces" else []
+        lists = {each.module for each in shown if may_be_a_table(each)}
         named = [id for id in (*decisions.proposals, *proposer.kept) if not id.startswith("/")]
         decided += _proposed(
             proposer, inventory.uncalled if whole else inventory.uncalled_near(named, lists), decisions
@@ -99,7 +100,7 @@ class Scanner:
         diagnostics = [
             *project.diagnostics,
             *self._unread,
-            *_unread_types(finished, project),
+            *_unread_types(finished, proposer.reader),
             *self._stale(finished, decisions),
         ]
         plan = Plan(
@@ -125,7 +126,7 @@ class Scanner:
     def _with_offers(self, plan: Plan, old: set[str], proposer: Proposer, decisions: Decisions) -> Plan:
         kept = {id: each for id, each in proposer.kept.items() if id not in old}
         try:
-            latest = self._plan(replace(proposer, kept=kept), decisions, whole=False)
+            latest = self._plan(replace(proposer, kept=kept, extent="plugin"), decisions)
         except DecisionError:
             return plan  # a decision fits only the interface that the tool has
         by_id = {each.id: each for each in latest.proposals}
@@ -156,17 +157,23 @@ def _proposed(proposer: Proposer, features: Iterable[Feature], decisions: Decisi
     for feature in features:
         decision, keys = decisions.proposals.get(feature.id, ProposalDecision()), ("proposals", feature.id)
         made = proposer.propose(feature, feature.id, decision, keys)
-        found += [Decided(made, decision, keys), *variants_of(proposer, made, decision)]
+        found.append(Decided(made, decision, keys))
+        if proposer.extent != "interfaces" or _concern_a_variant(decisions, feature.id):
+            found += variants_of(proposer, made, decision)
     return found
 
 
-def _unread_types(decided: list[Decided], project: Project) -> list[Diagnostic]:
+def _concern_a_variant(decisions: Decisions, id: str) -> bool:
+    own = decisions.proposals.get(id)
+    is_named = any("#" in key for key in decisions.proposals)
+    return is_named or bool(own and (own.variants or own.prompt or own.publish))
+
+
+def _unread_types(decided: list[Decided], reader: SchemaReader) -> Iterator[Diagnostic]:
     """What could not be resolved in the types of the included tools. The other types reach no schema."""
-    reader = SchemaReader(project)
     for each in decided:
         proposal = each.made.proposal
         if proposal.included and proposal.direct_call and (method := each.made.feature.method):
-            reader.of_return(method.owner.file, method.node)
+            yield from reader.diagnostics_of(reader.of_return(method.owner.file, method.node))
             for node in syntax.parameters(method.node)[: len(proposal.direct_call.parameters)]:
-                reader.of_parameter(method.owner.file, node)
-    return reader.diagnostics
+                yield from reader.diagnostics_of(reader.of_parameter(method.owner.file, node))

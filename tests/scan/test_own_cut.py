@@ -6,9 +6,13 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from migrator.generate import project
+from migrator.plan.approvals import tools_of
 from migrator.plan.decisions import Decisions
 from migrator.plan.decisions_file import DecisionsFile
 from migrator.plan.errors import DecisionError
+from migrator.review.approval import facts_of
+from migrator.review.drift import drift
+from migrator.review.lints import lint
 from migrator.scan import Scanner
 from tests.bridge.bots import DEVELOPER, call, generate, refusal, running
 from tests.bridge.processes import FIXTURES
@@ -25,7 +29,7 @@ def scanner():
 
 def method(scanner, id, **decision):
     decisions = Decisions.model_validate({"version": 1, "proposals": {id: {"include": True, **decision}}})
-    return by_id(scanner.plan(decisions, whole=False))[id]
+    return by_id(scanner.plan(decisions, extent="plugin"))[id]
 
 
 def test_methods_are_suggested_and_can_be_searched_for(scanner):
@@ -77,12 +81,22 @@ def test_a_decision_that_does_not_fit_says_why(scanner, decision, message):
 
 
 def test_reading_only_what_is_included_writes_the_same_plugin(scanner, tmp_path):
-    whole, part = (scanner.plan(OWN_CUT.decisions, whole=each) for each in (True, False))
+    whole, part = (scanner.plan(OWN_CUT.decisions, extent=each) for each in ("whole", "plugin"))
     assert (whole.tools, whole.skills) == (part.tools, part.skills)
     project.generate(part, tmp_path)
     skill = (tmp_path / "skills/loans-digest/SKILL.md").read_text()
     assert [word for word in ("`loans_digest_data`", "Blame nobody", "`office_post`") if word not in skill] == []
     assert '"ref": "borrower"' in (tmp_path / "ui/loans_list.html").read_text().replace('":"', '": "')
+
+
+@pytest.mark.parametrize("decisions", [OWN_CUT.decisions, Decisions(version=1)])
+def test_reading_only_the_interfaces_checks_the_same(scanner, decisions):
+    whole, part = (scanner.plan(decisions, extent=each) for each in ("whole", "interfaces"))
+    assert len(part.proposals) < len(whole.proposals)
+    assert [(each.description, facts_of(each)) for each in (*tools_of(part), *part.skills)] == [
+        (each.description, facts_of(each)) for each in (*tools_of(whole), *whole.skills)
+    ]
+    assert (drift(part, decisions), lint(part)) == (drift(whole, decisions), lint(whole))
 
 
 @pytest.mark.anyio

@@ -16,31 +16,31 @@ class TooComplexError(Exception):
     """A type refers to itself with nothing in between, or takes too much work."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Anything:
     """`any` or `unknown`; with a problem, a type that could not be worked out."""
 
     problem: Diagnostic | None = None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Primitive:
     kind: Kind
     keywords: Mapping[str, Any] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Literal:
     kind: Kind
     value: str | float | bool
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Union:
     options: "tuple[Resolved, ...]"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Array:
     """An array or a tuple: the `leading` items, of which `required` must be there, then any number of `rest`."""
 
@@ -50,7 +50,7 @@ class Array:
     keywords: Mapping[str, Any] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Property:
     type: "Type"
     optional: bool = False
@@ -60,20 +60,20 @@ class Property:
     """What `@Expose()` or `@Exclude()` says, which holds for subclasses too."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Shape:
     properties: Mapping[str, Property]
     index: "Type | None" = None
     """The type of all other properties. An unresolved one marks an object that is known only in part."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Function:
     parameters: "Type"
     result: "Type"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Promised:
     value: "Type"
 
@@ -81,27 +81,26 @@ class Promised:
 class Deferred:
     """A type that is worked out on first use. `notes` are keywords that accept and refuse nothing."""
 
-    __slots__ = ("_compute", "_running", "_value", "name", "notes")
+    __slots__ = ("_compute", "_value", "name", "notes")
 
     def __init__(self, compute: "Callable[[], Type]", notes: JsonSchema | None = None, name: str | None = None) -> None:
-        self._compute = compute
+        self._compute: Callable[[], Type] | None = compute  # None while it runs, and once it has
         self._value: Type | None = None
-        self._running = False
         self.notes = notes or {}
         self.name = name
 
     @property
     def value(self) -> "Type":
         if self._value is None:
-            if self._running:
+            compute, self._compute = self._compute, None
+            if compute is None:
                 raise TooComplexError
-            self._running = True
             try:
-                value = self._compute()
-                resolve(value)
-                self._value = value
-            finally:
-                self._running = False
+                resolve(value := compute())
+            except BaseException:
+                self._compute = compute
+                raise
+            self._value = value
         return self._value
 
 

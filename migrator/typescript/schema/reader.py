@@ -3,6 +3,7 @@
 import difflib
 import unicodedata
 from collections.abc import Callable, Hashable, Mapping
+from itertools import chain
 
 from tree_sitter import Node
 
@@ -45,11 +46,15 @@ class SchemaReader:
         self._references = references
         self._evaluators: dict[Mode, Evaluator] = {mode: Evaluator(project, mode) for mode in ("input", "output")}
         self._schemas: dict[Hashable, JsonSchema] = {}
-        self._diagnostics: dict[Diagnostic, None] = {}
+        self._diagnostics: dict[int, list[Diagnostic]] = {}  # by the id of a schema that is kept above
 
     @property
     def diagnostics(self) -> list[Diagnostic]:
-        return list(self._diagnostics)
+        return list(dict.fromkeys(chain(*self._diagnostics.values())))
+
+    def diagnostics_of(self, schema: JsonSchema) -> list[Diagnostic]:
+        """What could not be worked out for a schema that this reader gave."""
+        return self._diagnostics.get(id(schema), [])
 
     def of_type(
         self, file: SourceFile, type_node: Node, *, bindings: Bindings | None = None, mode: Mode = "input"
@@ -132,12 +137,14 @@ class SchemaReader:
             return read(evaluator.context_at(file, node).bind(types))
 
         loose_nulls = mode == "output" and self._has_loose_nulls(file)
-        renderer = Renderer(mode, self._diagnostics.setdefault, loose_nulls=loose_nulls, references=self._references)
+        found: list[Diagnostic] = []
+        renderer = Renderer(mode, found.append, loose_nulls=loose_nulls, references=self._references)
         self._schemas[key] = renderer.render(Deferred(whole))
         # A result is cut to a budget anyway, so only an input loses anything here.
         if renderer.gave_up or (renderer.was_cut and (mode == "input" or self._references)):
             message = "This type is circular or too large to work out in full, so parts of its schema accept anything."
-            self._diagnostics.setdefault(Diagnostic("type-too-complex", message, file.path, line(node)))
+            found.append(Diagnostic("type-too-complex", message, file.path, line(node)))
+        self._diagnostics[id(self._schemas[key])] = found
         return self._schemas[key]
 
     def _has_loose_nulls(self, file: SourceFile) -> bool:
