@@ -128,7 +128,7 @@ def _is_word(said: CommandText, word: str, scope: Scope, node: Node, **how: bool
         return None if typed == word.lower() or (how.get("prefix") and typed.startswith(word.lower())) else False
     if offset > len(known) or "" in known:
         return None
-    scope.frame.word_tests.append(WordTest(word, syntax.line(node), of_command, **how))
+    scope.frame.word_tests += (WordTest(word, syntax.line(node), of_command, **how),)
     others = frozenset() if said.is_loose and not of_command else supposed.others
     return False if f"{word}*" in others or (word in others and (of_command or not how.get("prefix"))) else None
 
@@ -371,13 +371,13 @@ def matches(said: CommandText, pattern: Regex, scope: Scope, node: Node, *, at_s
     source, unknown = pattern.source, data(INPUT | pattern_taint(pattern))
     is_anchored = at_start or patterns.is_anchored(source)
     if said.shape not in ("text", "word") or not (is_anchored or said.offset < 0):
-        scope.frame.patterns.append((node, said, pattern))
+        scope.frame.patterns += ((node, said, pattern),)
         return unknown
     verdicts = {each: _opens_with(said, source, each, scope, node) for each in patterns.openings(source)}
     possible = [each for each, verdict in verdicts.items() if verdict is not False]
     if not possible:
         return FALSE if is_anchored else unknown
-    scope.frame.patterns.append((node, said, pattern))
+    scope.frame.patterns += ((node, said, pattern),)
     is_sure = True in verdicts.values()
     groups = _groups(said, source, possible) if is_anchored or is_sure or possible[0].text == "/" else ()
     if not groups:

@@ -162,11 +162,11 @@ def refine(value: Value, scope: Scope, annotation: Node | None) -> Value:
 def value_of(interpreter: Interpreter, file: SourceFile, annotation: Node | None, *, as_data: bool) -> Value:
     if annotation is None:
         return DATA
-    key = (annotation.id, as_data)
-    if key not in interpreter.globals:
-        interpreter.globals[key] = DATA
-        interpreter.globals[key] = _value_of(interpreter, file, annotation, as_data)
-    return interpreter.globals[key]
+    known, key = interpreter.types[as_data], annotation.id
+    if key not in known:
+        known[key] = DATA
+        known[key] = _value_of(interpreter, file, annotation, as_data)
+    return known[key]
 
 
 def _value_of(interpreter: Interpreter, file: SourceFile, node: Node, as_data: bool) -> Value:
@@ -174,8 +174,10 @@ def _value_of(interpreter: Interpreter, file: SourceFile, node: Node, as_data: b
     if kind in ("predefined_type", "literal_type"):
         return DATA
     if kind in _TRANSPARENT:
-        parts = [_value_of(interpreter, file, part, as_data) for part in syntax.parts(node)]
-        return join([part for part in parts if part.taint & LIVE])
+        live = [
+            each for part in syntax.parts(node) if (each := _value_of(interpreter, file, part, as_data)).taint & LIVE
+        ]
+        return join(live) if live else DATA
     if kind in ("array_type", "tuple_type"):
         return _container(join([_value_of(interpreter, file, part, as_data) for part in syntax.parts(node)]), "Array")
     if kind == "object_type":
@@ -209,9 +211,8 @@ def _named(interpreter: Interpreter, file: SourceFile, node: Node, as_data: bool
     arguments = syntax.parts(node.child_by_field_name("type_arguments"))
     symbol = interpreter.project.lookup_type(file, head)
     if symbol is None:
-        return _built_in(
-            head, [_value_of(interpreter, file, each, as_data) for each in arguments], interpreter.top_scope(file), node
-        )
+        inner = [_value_of(interpreter, file, each, as_data) for each in arguments]
+        return _built_in(head, inner, interpreter.top_scope(file), node) if inner else DATA
     if isinstance(symbol, External):
         inner = [_value_of(interpreter, file, each, as_data) for each in arguments[:1]]
         if inner and symbol.name in interpreter.conventions.wrapper_types:
@@ -225,8 +226,6 @@ def _named(interpreter: Interpreter, file: SourceFile, node: Node, as_data: bool
 
 
 def _built_in(name: str, arguments: list[Value], scope: Scope, node: Node) -> Value:
-    if not arguments:
-        return DATA
     if name in _LISTS or name in _MAPS:
         return _container(arguments[-1 if name in _MAPS else 0], name)
     if name in ("ReturnType", "InstanceType"):

@@ -181,9 +181,11 @@ def _template(node: Node, scope: Scope) -> Value:
     pieces: list[tuple[Value, Node]] = []
     for part in node.named_children:
         if part.type == "template_substitution":
-            value = _inner(part, scope)
-            implicit.run(value, implicit.CONVERTING, scope, part)
-            pieces.append((value, syntax.unwrapped(syntax.parts(part)[0]) if part.named_child_count else part))
+            written = syntax.parts(part)
+            value = evaluate(written[0], scope) if len(written) == 1 else _inner(part, scope)
+            if value.taint & LIVE:
+                implicit.run(value, implicit.CONVERTING, scope, part)
+            pieces.append((value, syntax.unwrapped(written[0]) if written else part))
         else:
             pieces.append((Const(syntax.string_value(part)), part))
     return strings.concatenate(pieces)
@@ -199,14 +201,14 @@ def _member(node: Node, scope: Scope) -> Value:
 def _subscript(node: Node, scope: Scope) -> Value:
     value = members.subscript(field(node, "object", scope), field(node, "index", scope), scope, node)
     if type(value) is command_text.CommandText:
-        scope.frame.cuts.append((node, value))
+        scope.frame.cuts += ((node, value),)
     return value
 
 
 def _inner(node: Node, scope: Scope) -> Value:
     value: Value = DATA
-    for part in node.named_children:
-        if (kind := part.type) not in ("comment", "type_arguments"):
+    for part in syntax.parts(node):
+        if (kind := part.type) != "type_arguments":
             value = _EXPRESSIONS.get(kind, _other)(part, scope)
     return value
 
@@ -271,9 +273,8 @@ def _number(node: Node, scope: Scope) -> Value:
 
 def _yield(node: Node, scope: Scope) -> Value:
     value = _inner(node, scope)
-    scope.frame.returns.append(
-        implicit.iterated(value, scope, node) if syntax.has_token(node, "*") else Items([value], exact=False)
-    )
+    value = implicit.iterated(value, scope, node) if syntax.has_token(node, "*") else Items([value], exact=False)
+    scope.frame.returns += (value,)
     return DATA
 
 

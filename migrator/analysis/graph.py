@@ -131,11 +131,12 @@ class Frame:
         self.edges: list[Edge] = []
         self.sinks: list[Sink] = []
         self.components: list[Component] = []
-        self.conditions: list[Condition] = []
-        self.word_tests: list[WordTest] = []
-        self.cuts: list[tuple[Node, Value]] = []  # the parts of the command's text that it names or picks
-        self.patterns: list[tuple[Node, Value, Regex]] = []  # the regular expressions that it runs over that text
-        self.returns: list[Value] = []
+        # Tuples, since most frames have none of these and all share the empty one.
+        self.conditions: tuple[Condition, ...] = ()
+        self.word_tests: tuple[WordTest, ...] = ()
+        self.cuts: tuple[tuple[Node, Value], ...] = ()  # the parts of the command's text that it names or picks
+        self.patterns: tuple[tuple[Node, Value, Regex], ...] = ()  # the regular expressions that it runs over that text
+        self.returns: tuple[Value, ...] = ()
         self.result: Value | None = None  # None until it has been read to its end
         self.effect_free = False  # known to lead to no sink and no component
         self.source_reach = 0  # for how many callers up it matters where the arguments came from
@@ -167,7 +168,7 @@ class Scope:
         frame.control_taint |= value.taint & ~LIVE
         if not frame.in_catch:
             position = len(frame.edges) if position is None else position
-            frame.conditions.append(Condition(condition, value.taint & ~LIVE, position))
+            frame.conditions += (Condition(condition, value.taint & ~LIVE, position),)
 
     def sink(self, kind: str, target: str, call: str, node: Node) -> Sink:
         sink = Sink(kind, target, call, node.start_point.row + 1, self.frame.in_catch, site=node)

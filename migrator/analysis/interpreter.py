@@ -24,6 +24,7 @@ from migrator.analysis.values import (
     LIVE,
     REPLY,
     UNDEFINED,
+    Callback,
     Const,
     Data,
     Func,
@@ -115,6 +116,7 @@ class Interpreter:
         self.summaries: dict[tuple[int, int, Parts], Summary] = {}  # by function and parameter
         self.callers: dict[int, demand.Callers] = {}
         self.unsettled: set[Hashable] = set()  # the variables whose values are being worked out
+        self.types: tuple[dict[int, Value], dict[int, Value]] = {}, {}  # by annotation; the second is `as_data`
         self.open_types: dict[int, bool] = {}
         self.growth = 0  # how often a variable or a container was changed that code may have used already
         self.loaded: dict[SourceFile, Frame] = {}  # by `import()` or `require`
@@ -133,6 +135,7 @@ class Interpreter:
         self.crossings = 0  # how many calls from one provider to another lead to the one being read
         self.purity = Purity(self)
         self._contexts: dict[Hashable, Contexts] = {}
+        self._wrapped: dict[Hashable, tuple[Frame, list[Callback]] | None] = {}
         self._postponed: list[tuple[Frame, Func, list[Value] | None]] = []
         self._depth = 0
         self._open: Counter[int] = Counter()  # by function: its calls that are being read
@@ -207,15 +210,15 @@ class Interpreter:
         widening = Widening(contexts, is_near=False, keeps_text=False, hides_closures=True)
         widened = widening.of(arguments)
         handed = widening.handed or []
-        key = tuple([argument.key(KEY_DEPTH) for argument in widened])
-        is_new = key not in contexts.wrapped
+        key = (contexts, *[argument.key(KEY_DEPTH) for argument in widened])
+        is_new = key not in self._wrapped
         if is_new:
             for _, callback in handed:
                 callback.is_given = True
-            contexts.wrapped[key] = None
-            contexts.wrapped[key] = self._read(function, contexts, widened, crosses), [each for _, each in handed]
+            self._wrapped[key] = None
+            self._wrapped[key] = self._read(function, contexts, widened, crosses), [each for _, each in handed]
         widening.settle(was_read=is_new)
-        frame, callbacks = contexts.wrapped[key] or (None, [])
+        frame, callbacks = self._wrapped[key] or (None, [])
         if frame is None or frame.result is None or frame.is_by_types:
             return None
         function.note(frame)
@@ -295,16 +298,15 @@ class Interpreter:
         if frame.owner is not None and function.name is not None and self.container.is_wrapped(frame.owner, node):
             self.container.run_wrappers(frame.owner, node, arguments or [], scope)
         body = node.child_by_field_name("body")
-        if body is None:
-            frame.returns.append(DATA)
-        elif body.type != "statement_block":
-            frame.returns.append(expressions.evaluate(body, scope))
-        elif not statements.run_block(body, scope):
-            frame.returns.append(UNDEFINED)
-        if type(frame.returns[-1] if frame.returns else None) is Const and syntax.has_token(node, "*"):
-            frame.returns.append(DATA)  # a generator is an object, whatever it returns
-        is_a_check = frame.control_taint & CHECK and _gives_a_verdict(frame)
-        result = join(frame.returns, frame.control_taint if is_a_check else frame.control_taint & ~CHECK)
+        if body is None or body.type != "statement_block":
+            last = [expressions.evaluate(body, scope) if body else DATA]
+        else:
+            last = [] if statements.run_block(body, scope) else [UNDEFINED]
+        returns, frame.returns = [*frame.returns, *last], ()
+        if returns and type(returns[-1]) is Const and node.type != "arrow_function" and syntax.has_token(node, "*"):
+            returns.append(DATA)  # a generator is an object, whatever it returns
+        is_a_check = frame.control_taint & CHECK and _gives_a_verdict(returns)
+        result = join(returns, frame.control_taint if is_a_check else frame.control_taint & ~CHECK)
         frame.result = declared.refine(result, scope, node.child_by_field_name("return_type"))
         is_effect_free = not frame.sinks and not frame.components
         for edge in frame.edges:
@@ -317,7 +319,6 @@ class Interpreter:
         if frame.is_named and frame.effect_free and type(result) is not Data:
             use(result)
             frame.source_reach |= bool(result.taint & CALLER)
-        frame.returns = []
         self._open[node.id] -= 1
         self._depth -= 1
 
@@ -328,6 +329,6 @@ def _has_constants(container: Value) -> bool:
     return isinstance(container, Obj) and container.rest is None and bool(container.fields)
 
 
-def _gives_a_verdict(frame: Frame) -> bool:
+def _gives_a_verdict(returns: list[Value]) -> bool:
     """A function that checks the caller on its way to a result does not make that result a check."""
-    return any(isinstance(each, Const) and isinstance(each.value, bool) for each in frame.returns)
+    return any(isinstance(each, Const) and isinstance(each.value, bool) for each in returns)

@@ -251,7 +251,7 @@ def bind(pattern: Node, value: Value, scope: Scope, *, again: bool = False) -> N
     kind = pattern.type
     if kind in ("identifier", "shorthand_property_identifier_pattern"):
         if type(value) is command_text.CommandText:
-            scope.frame.cuts.append((pattern, value))
+            scope.frame.cuts += ((pattern, value),)
         if again:
             _assign(pattern, value, scope)
         else:

@@ -67,7 +67,7 @@ def _declaration(node: Node, scope: Scope) -> Exit:
 
 
 def _expression(node: Node, scope: Scope) -> Exit:
-    for part in node.named_children:
+    for part in syntax.parts(node):
         expressions.evaluate(part, scope)
     return None
 
@@ -76,7 +76,8 @@ def _return(node: Node, scope: Scope) -> Exit:
     written = syntax.parts(node)
     value, function = expressions.evaluate(written[0], scope) if written else UNDEFINED, scope.frame.node
     is_awaited = value.taint & LIVE and function is not None and syntax.has_token(function, "async")
-    scope.frame.returns.append(implicit.awaited(value, scope, node) if is_awaited else value)
+    value = implicit.awaited(value, scope, node) if is_awaited else value
+    scope.frame.returns += (value,)
     return "return"
 
 

@@ -53,11 +53,10 @@ _LONGEST_WORD = 40
 
 
 class Contexts:
-    __slots__ = ("frames", "has_effects", "is_known", "needs_sources", "uses", "wrapped")
+    __slots__ = ("frames", "has_effects", "is_known", "needs_sources", "uses")
 
     def __init__(self) -> None:
         self.frames: dict[Hashable, Frame] = {}
-        self.wrapped: dict[Hashable, tuple[Frame, list[Callback]] | None] = {}
         self.is_known = False
         self.has_effects = False
         self.needs_sources = False

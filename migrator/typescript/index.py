@@ -50,7 +50,8 @@ class Index:
         for file in self._project.files.values():
             for word in set(file.source.translate(_ONLY_WORDS).split()):
                 found[word].append(file)
-        return {word: tuple(files) for word, files in found.items()}
+        shared: dict[tuple[SourceFile, ...], tuple[SourceFile, ...]] = {}  # most words stand in one file
+        return {word: shared.setdefault(each := tuple(files), each) for word, files in found.items()}
 
     def files_naming(self, *words: str) -> list[SourceFile]:
         """The files that hold any of the whole words, even in a comment: the only ones whose syntax can name it."""

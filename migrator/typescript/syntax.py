@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from operator import attrgetter
 from sys import intern
+from typing import Any
 
 from tree_sitter import Node
 
@@ -31,6 +32,7 @@ _WRAPPERS = {
     "type_assertion",
     "await_expression",
 }
+_FEW = 2
 ACCESSES = ("member_expression", "subscript_expression")
 CLASSES = ("class_declaration", "abstract_class_declaration", "class")
 CLOSURES = ("arrow_function", "function_expression", "generator_function")
@@ -49,7 +51,7 @@ def texts(nodes: Iterable[Node]) -> frozenset[str]:
 
 @lru_cache(maxsize=1_024)
 def _decoded(written: bytes) -> str:
-    return intern(unicodedata.normalize("NFC", written.decode("utf-8", "replace")))
+    return unicodedata.normalize("NFC", written.decode("utf-8", "replace"))
 
 
 def line(node: Node) -> int:
@@ -58,7 +60,11 @@ def line(node: Node) -> int:
 
 def parts(node: Node | None) -> list[Node]:
     """The named children, without the comments that may stand between any two."""
-    named = node.named_children if node else []
+    if node is None:
+        return []
+    # Asking for all children makes a node of every mark too, and the parent keeps them.
+    count = node.named_child_count
+    named: list[Any] = [*map(node.named_child, range(count))] if count <= _FEW else node.named_children
     for each in named:
         if each.is_extra:
             return [child for child in named if child.type != "comment"]
