@@ -1,5 +1,6 @@
 """The command line. Each command parses its arguments and prints, and imports its work only when it runs."""
 
+import gc
 import io
 import sys
 from typing import Annotated
@@ -46,6 +47,7 @@ def _options(
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # imports make many objects, and no garbage
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -3,10 +3,9 @@
 import gc
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
@@ -26,8 +25,7 @@ DecisionsOption = Annotated[
 ]
 
 
-@dataclass(frozen=True)
-class Inputs:
+class Inputs(NamedTuple):
     repo: Path
     file: "DecisionsFile"
     plan: "Plan"

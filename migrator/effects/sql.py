@@ -5,10 +5,9 @@ from __future__ import annotations
 import logging
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from migrator.analysis.values import HOLE
 from migrator.effects import updates
@@ -86,8 +85,7 @@ _PURE_FUNCTIONS = re.compile(
 _AMBIGUOUS_FUNCTIONS = {"APPLY", "TRANSFORM"}  # built in somewhere, but likelier to be the app's own
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(NamedTuple):
     kind: EffectKind
     table: str | None = None
     function: str | None = None  # what makes it unknown

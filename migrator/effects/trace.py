@@ -6,7 +6,7 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import cast
+from typing import NamedTuple, cast
 
 from tree_sitter import Node
 
@@ -24,8 +24,7 @@ _FIRST_ANSWER = 64
 _ROLES_BY_WEIGHT: tuple[Role, ...] = ("main", "after_approval", "on_error", "bookkeeping")
 
 
-@dataclass(frozen=True)
-class FollowUp:
+class FollowUp(NamedTuple):
     """The listener of a button, a menu, a modal or a scene."""
 
     frame: Frame
@@ -203,7 +202,7 @@ class _Walk:
                 self._reach(following)
 
     def _note(self, sink: Sink, step: Step) -> None:
-        if type(sink) is Wait and not reminders.is_reminder(sink, Hit(sink, step, "main").way(), frames_below):
+        if type(sink) is Wait and not reminders.is_reminder(sink, Hit(sink, step, "main").way(), acting_below):
             return
         doubt = keys.doubt_of(sink)
         key = self._key_answering(sink, doubt, step) if self._answers and sink.kind != "reply" else None
@@ -253,11 +252,17 @@ def _weight(hit: Hit) -> tuple[int, bool, bool, bool]:
     return _ROLES_BY_WEIGHT.index(hit.role), hit.is_optional, hit.step.is_follow_up, not hit.overwrites
 
 
-def frames_below(root: Frame) -> Iterator[Frame]:
+def acting_below(root: Frame) -> Iterator[Frame]:
+    """The frames that may lead to a sink or a component, which are few."""
+    return frames_below(root, skips_effect_free=True)
+
+
+def frames_below(root: Frame, *, skips_effect_free: bool = False) -> Iterator[Frame]:
     seen, pending = {root}, [root]
     while pending:
         frame = pending.pop()
         yield frame
-        fresh = [edge.target for edge in reversed(frame.edges) if edge.target not in seen]
-        seen.update(fresh)
-        pending += dict.fromkeys(fresh)
+        for edge in reversed(frame.edges):
+            if (target := edge.target) not in seen and not (skips_effect_free and target.effect_free):
+                seen.add(target)
+                pending.append(target)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from tree_sitter import Node
 
@@ -115,8 +115,7 @@ class Typed:
         return not self.reads.isdisjoint(_HELD_IN[meaning])
 
 
-@dataclass(frozen=True)
-class Option:
+class Option(NamedTuple):
     """An option that a Discord command declares."""
 
     name: str

@@ -1,15 +1,13 @@
 """The slash commands that a Slack app manifest in the repository declares."""
 
 import json
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from migrator.problems import Diagnostic
 from migrator.typescript.project import Project
 
 
-@dataclass(frozen=True)
-class Declared:
+class Declared(NamedTuple):
     command: str
     url: str
     description: str

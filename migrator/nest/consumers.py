@@ -1,7 +1,8 @@
 """What listeners, subscribers and hooks have in common: they are registered in one place, and run from another."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -13,8 +14,7 @@ from migrator.nest.sites import Site, calls_of, outermost
 from migrator.typescript import syntax
 
 
-@dataclass(frozen=True)
-class Consumer:
+class Consumer(NamedTuple):
     info: ClassInfo
     method: str
     line: int

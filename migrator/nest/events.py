@@ -1,9 +1,9 @@
 """Event emitters: an `emit` leads to the listeners of its event, whether a decorator or a call added them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -50,8 +50,7 @@ _AWAITS = ("waitFor", "fromEvent", "fromEventPattern", "listenTo")
 _MOST_WRAPPERS = 3
 
 
-@dataclass(frozen=True)
-class _Listener:
+class _Listener(NamedTuple):
     event: Value
     function: Value
 

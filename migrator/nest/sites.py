@@ -1,7 +1,7 @@
 """Finds calls by how they are written, and reads their parts without the code that leads up to them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -14,8 +14,7 @@ from migrator.typescript import syntax
 from migrator.typescript.source import SourceFile
 
 
-@dataclass(frozen=True)
-class Site:
+class Site(NamedTuple):
     """A call or a `new`."""
 
     interpreter: Interpreter

@@ -16,7 +16,7 @@ from migrator.plan.model import Bypass, Member
 from migrator.scan import code
 from migrator.typescript import syntax
 from migrator.typescript.project import Project
-from migrator.typescript.queries import of_type
+from migrator.typescript.queries import has_keyword, of_type
 
 _MAY_BE_SKIPPED = ("ternary_expression", "binary_expression", *syntax.FUNCTIONS)
 _HOLDS_NOTHING = ("map", "flatMap", "forEach", "reduce", "then", "catch")
@@ -129,7 +129,8 @@ class BeforeTheModel:
             runners = code.of_frames(
                 each.target for each in frame.edges if each.site == edge.site and each.target.is_named
             )
-            if code.find(runners, "finally_clause") if runners else code.method_of(call) not in _HOLDS_NOTHING:
+            cleans_up = any(has_keyword(each.node, "finally") for each in runners)
+            if cleans_up if runners else code.method_of(call) not in _HOLDS_NOTHING:
                 self.doubts.append(
                     f"the call at {frame.file.path}:{syntax.line(call)} may hold a lock until the model answers"
                 )

@@ -19,6 +19,7 @@ from migrator.scan.handler_slice import Test
 from migrator.scan.split import Branch
 from migrator.typescript import slicing, syntax
 from migrator.typescript.index import Index
+from migrator.typescript.queries import has_keyword
 from migrator.typescript.source import SourceFile
 
 _STANDING = re.compile(r"role|admin|permission|banned|blocked|owner|moderator|manager|staff|allowed|access", re.I)
@@ -86,7 +87,7 @@ def _as_demand(node: Node) -> Node | None:
 def _may_refuse(frame: Frame, depth: int = _MOST_STEPS) -> bool:
     # It may throw by way of a helper.
     nearby = code.of_frames([frame, *[edge.target for edge in frame.edges]]) if frame.conditions else []
-    if code.find(nearby, "throw_statement"):
+    if any(has_keyword(each.node, "throw") for each in nearby):
         return True
     if any(sink.kind in ("unknown", "reply") for sink in frame.sinks):
         return True

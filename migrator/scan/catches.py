@@ -2,20 +2,21 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from tree_sitter import Node
 
 from migrator.analysis.graph import Edge, Frame, Sink
 from migrator.analysis.interpreter import Interpreter
 from migrator.analysis.values import Class
-from migrator.effects.trace import frames_below
+from migrator.effects.trace import acting_below, frames_below
 from migrator.scan import code
 from migrator.scan.features import Feature
 from migrator.scan.handler_slice import Call, HandlerSlice
 from migrator.typescript import syntax
 from migrator.typescript.index import Occurrence
+from migrator.typescript.queries import has_keyword
 
 # The classes whose message the bridge passes on in a direct call.
 _DOMAIN_ERROR = re.compile(r"(?:Domain|Business|UserFacing|Http|Telegraf)\w*(?:Error|Exception)")
@@ -25,8 +26,7 @@ _LEAVING = ("return_statement", "throw_statement")
 _NOTHING = ("null", "undefined", "false", "[]", "{}")
 
 
-@dataclass(frozen=True)
-class Catch:
+class Catch(NamedTuple):
     place: str
     is_lost: bool  # it answers in a way that a direct call would not
     recovers: bool  # it may make something other than a failure of it
@@ -34,10 +34,12 @@ class Catch:
 
 def catches_of(interpreter: Interpreter, feature: Feature) -> list[Catch]:
     assert feature.branch is not None and feature.call is not None
-    found = []
-    for frame in feature.branch.handler_slice.frames:
-        leading = [each for each in frame.edges if _leads_to(each.target, feature) or each is feature.call.edge]
-        for clause in dict.fromkeys(clause for edge in leading for clause in _clauses(frame, edge.site)):
+    call, handler_slice, found = feature.call, feature.branch.handler_slice, []
+    for frame in handler_slice.frames:
+        inner = [each for each in frame.edges if each.target in handler_slice.frames or each is call.edge]
+        caught = {each: clauses for each in inner if (clauses := list(_clauses(frame, each.site)))}
+        leading = [each for each in caught if each is call.edge or call.caller in frames_below(each.target)]
+        for clause in dict.fromkeys(clause for edge in leading for clause in caught[edge]):
             found.append(_judged(interpreter, frame, clause))
     return found
 
@@ -106,11 +108,6 @@ def _is_followed_by_nothing(frame: Frame, node: Node) -> bool:
     return True
 
 
-def _leads_to(frame: Frame, feature: Feature) -> bool:
-    assert feature.branch is not None and feature.call is not None
-    return frame in feature.branch.handler_slice.frames and feature.call.caller in frames_below(frame)
-
-
 def _clauses(frame: Frame, site: Node | None) -> Iterator[Node]:
     if (call := code.call_at(site)) is None or frame.node is None:
         return
@@ -136,9 +133,10 @@ def _is_a_domain_error(interpreter: Interpreter, name: Occurrence) -> bool:
 def _judged(interpreter: Interpreter, frame: Frame, clause: Node) -> Catch:
     project = interpreter.project
     pieces = code.with_helpers(project, [Occurrence(frame.file, clause)], frame.owner)
+    testing = [each for each in pieces if has_keyword(each.node, "instanceof")]
     tests = [
         Occurrence(file, syntax.parts(each)[-1])
-        for file, each in code.find(pieces, "binary_expression")
+        for file, each in code.find(testing, "binary_expression")
         if syntax.operator(each) == "instanceof"
     ]
     classes = [each for each in tests if syntax.text(each.node) != "Error"]
@@ -151,7 +149,7 @@ def _judged(interpreter: Interpreter, frame: Frame, clause: Node) -> Catch:
     works = any(
         sink.kind != "reply" and not sink.is_message
         for edge in inside
-        for each in frames_below(edge.target)
+        for each in acting_below(edge.target)
         for sink in each.sinks
     )
     answers |= (

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from migrator.analysis.graph import Component, Frame
 from migrator.analysis.values import HOLE, texts_of
-from migrator.effects.trace import Follow, Trace, frames_below
+from migrator.effects.trace import Follow, Trace, acting_below, frames_below
 from migrator.frameworks import conversations, modals
 from migrator.plan.model import Control, Effect
 from migrator.scan import code
@@ -58,7 +58,7 @@ def conversation_of(
         Control(kind=kind, id=id, changes=any(map(_is_a_change, effects)), effects=effects)
         for (kind, id), effects in controls.items()
     ]
-    shown = [each for frame in frames_below(root) for each in frame.components]
+    shown = [each for frame in acting_below(root) for each in frame.components]
     opened = {id: each for each in shown if modals.is_modal(each) for id in _ids(each)}
     collected = awaited(project, root)
     id, modal = next(iter(opened.items()), (None, None))
@@ -68,7 +68,7 @@ def conversation_of(
     # A list with buttons and a filter is a screen to look at, and submitting it would skip that.
     has_buttons = any(
         follow(each, frame)
-        for frame in frames_below(root)
+        for frame in acting_below(root)
         for each in frame.components
         if conversations.is_button(each)
     )

@@ -1,7 +1,8 @@
 """A tool that runs a command up to its model call, and returns what would have gone to the model."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -23,8 +24,7 @@ from migrator.typescript import syntax
 _NOT_FOR_A_PROMPT = {"embed", "embedding", "embeddings", "moderations", "transcriptions"}
 
 
-@dataclass(frozen=True)
-class Refusal:
+class Refusal(NamedTuple):
     why: str
 
 

@@ -2,18 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 from migrator.analysis.classes import ClassInfo
 from migrator.analysis.graph import Condition, Edge, Frame
 from migrator.analysis.values import Instance, Items, Lib, Obj, Union, Value
-from migrator.typescript.references import references_in
+from migrator.typescript.queries import has_keyword
 
 Test = tuple[Frame, Condition]
 Enters = Callable[[Edge, int], bool]
 """Whether a call to another provider is still the handler's own code, given how many such calls led to it."""
 
-_references = lru_cache(maxsize=4096)(references_in)
 _ANSWERING = ("ack", "respond", "say", "Response")
 
 
@@ -84,7 +82,7 @@ def slice_of(root: Frame, enters: Enters) -> HandlerSlice:
 
 
 def _may_throw(frame: Frame) -> bool:
-    return bool(frame.conditions) and frame.node is not None and "throw" in _references(frame.file, frame.node).keywords
+    return bool(frame.conditions) and frame.node is not None and has_keyword(frame.node, "throw")
 
 
 def parts_of(values: list[Value], depth: int = 3) -> Iterator[Value]:

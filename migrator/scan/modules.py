@@ -3,7 +3,7 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from migrator.analysis import instances
 from migrator.analysis.classes import ClassInfo
@@ -22,8 +22,7 @@ from migrator.scan.usecases import Method
 from migrator.typescript import syntax
 
 
-@dataclass(frozen=True)
-class TracedJob:
+class TracedJob(NamedTuple):
     job: Job
     host: ClassInfo
     root: Frame

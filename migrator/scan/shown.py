@@ -1,8 +1,10 @@
 """Which fields of a use case's result the command's reply shows, since a tool is to show no more."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
+
+from tree_sitter import Node
 
 from migrator.plan.model import JsonSchema
 from migrator.scan import code
@@ -11,15 +13,16 @@ from migrator.scan.signature import NAMES_A_SECRET
 from migrator.typescript import slicing, syntax
 from migrator.typescript.index import Occurrence
 from migrator.typescript.project import Project
+from migrator.typescript.queries import of_type
 
 _PATTERNS = ("shorthand_property_identifier_pattern", "pair_pattern")
-_SHOWS_ALL = ("JSON.stringify", "Object.entries", "Object.values")
+_READS = (*syntax.ACCESSES, *_PATTERNS)
+_SHOWS_ALL = {"stringify": "JSON", "entries": "Object", "values": "Object"}
 _PICKS_ROWS = ("filter", "find")
 _BRANCHES = ("switch_case", "switch_default", "if_statement")
 
 
-@dataclass(frozen=True)
-class Shown:
+class Shown(NamedTuple):
     schema: JsonSchema | None  # the result, cut down to what is shown
     hidden: list[str]  # the rest, as "items.email"
     withholds: bool  # it keeps back rows or what may be secret, and not just a detail
@@ -28,26 +31,23 @@ class Shown:
 def shown_of(project: Project, feature: Feature, result: JsonSchema) -> Shown:
     """A field counts as shown where the code that follows the call, or a formatter that this uses, reads its name."""
     pieces = _after_the_call(project, feature)
-    names = _names_read(pieces)
-    calls = code.find(pieces, "call_expression")
-    everything = {path[-1] for path in _paths(result)}
+    found = [each.node for each in code.find(pieces, *_READS, "call_expression")]
+    calls = {each: code.method_of(each) for each in found if each.type == "call_expression"}
+    names, paths = _names_read([each for each in found if each not in calls]), _paths(result)
+    everything = {path[-1] for path in paths}
     variables = _result_variables(feature)
     if any(
-        syntax.dotted_name(syntax.callee(call)) in _SHOWS_ALL
+        method in _SHOWS_ALL
+        and syntax.dotted_name(syntax.callee(call)) == f"{_SHOWS_ALL[method]}.{method}"
         and variables & {*map(syntax.dotted_name, syntax.arguments(call))}
-        for _, call in calls
+        for call, method in calls.items()
     ):
         names |= everything
-    picks = [
-        Occurrence(file, each)
-        for file, call in calls
-        if code.method_of(call) in _PICKS_ROWS
-        for each in syntax.arguments(call)
-    ]
-    picked_by = _names_read(picks)
+    picks = [each for call, method in calls.items() if method in _PICKS_ROWS for each in syntax.arguments(call)]
+    picked_by = _names_read([each for pick in picks for each in of_type(pick, *_READS)])
     cut = _cut(result, {name for name in names if not NAMES_A_SECRET.search(name)}, picked_by)
     kept = set(_paths(cut or {}))
-    lost = [path for path in _paths(result) if path not in kept]
+    lost = [path for path in paths if path not in kept]
     hidden = [".".join(path) for path in lost if path[:-1] not in lost]
     is_used = bool(names & (everything | {"length"}))
     may_hold_a_secret = _has_an_open_part(result) or any(NAMES_A_SECRET.search(path[-1]) for path in lost)
@@ -55,8 +55,7 @@ def shown_of(project: Project, feature: Feature, result: JsonSchema) -> Shown:
     return Shown(cut, hidden, withholds)
 
 
-def _names_read(pieces: list[Occurrence]) -> set[str]:
-    reads = [each.node for each in code.find(pieces, *syntax.ACCESSES, *_PATTERNS)]
+def _names_read(reads: list[Node]) -> set[str]:
     names = (syntax.property_name(each) if each.type in _PATTERNS else syntax.member_name(each) for each in reads)
     return set(filter(None, names))
 

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -43,8 +44,7 @@ class _Part:
     required: bool | None = None  # None: its uses tell
 
 
-@dataclass(frozen=True)
-class TextArguments:
+class TextArguments(NamedTuple):
     parameters: dict[str, Parameter]
     template: str
     needs: dict[str, list[str]]  # an optional argument that can only be typed after others

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 _TOKEN = re.compile(r"(\\.|\[(?:\\.|[^\]\\])*\]|\(\?<\w+>|\(\?[:=!<]|.)((?:[?*+]|\{\d*,?\d*\})\??)?", re.DOTALL)
 _SPACES = (" ", r"\s", r"[\s]", "[ ]")
@@ -16,8 +17,7 @@ class Group:
     optional: bool = False  # with that text
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     groups: list[Group]
     ending: str
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 from tree_sitter import Node
 
 from migrator.analysis.graph import Edge, Frame
-from migrator.effects.trace import frames_below
+from migrator.effects.trace import acting_below
 from migrator.scan import code
 from migrator.typescript import syntax
 
@@ -16,7 +16,7 @@ _LONGEST_PAUSE_MS = 5000  # as in the bridge
 def speaks_later(root: Frame) -> bool:
     started = {
         edge.target
-        for frame in frames_below(root)
+        for frame in acting_below(root)
         if frame is not root  # whose calls are the framework's, and stand where the handler is registered
         for edge in frame.edges
         if not edge.in_catch and not edge.target.effect_free and _is_left_running(edge)
@@ -24,7 +24,7 @@ def speaks_later(root: Frame) -> bool:
     return any(
         (sink.kind == "reply" or sink.is_message) and not sink.in_catch
         for target in started
-        for frame in frames_below(target)
+        for frame in acting_below(target)
         for sink in frame.sinks
     )
 

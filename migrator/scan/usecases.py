@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -20,8 +20,7 @@ _LIFECYCLE = re.compile(r"constructor|(?:on|before)(?:Module|Application)\w+")
 _SPEAKS_OF_A_PROMPT = (b"rompt", b"PROMPT", b"INSTRUCTION", b"You are ", b"'system'", b'"system"')
 
 
-@dataclass(frozen=True)
-class Method:
+class Method(NamedTuple):
     provider: ClassInfo
     owner: ClassInfo  # the class that defines it
     method: str

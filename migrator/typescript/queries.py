@@ -7,6 +7,16 @@ from tree_sitter import Language, Node, Query, QueryCursor
 from migrator.typescript.source import SourceFile
 
 
+def has_keyword(within: Node, keyword: str) -> bool:
+    """Whether it stands in the code, and not only in a name, a text or a comment."""
+    start, written, at = within.start_byte, within.text or b"", -1
+    while (at := written.find(keyword.encode(), at + 1)) >= 0:
+        token = within.descendant_for_byte_range(start + at, start + at + len(keyword))
+        if token is not None and token.type == keyword:
+            return True
+    return False
+
+
 @lru_cache(maxsize=512)  # commands share their helpers
 def of_type(within: Node, *types: str) -> tuple[Node, ...]:
     """The node and those below it, in the order of the source. A cursor leaves no lists of children behind."""

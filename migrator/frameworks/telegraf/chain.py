@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -44,8 +44,7 @@ def _context_and_next(context: Obj) -> list[Value]:
     return [context, DATA]
 
 
-@dataclass(frozen=True)
-class Link:
+class Link(NamedTuple):
     name: str
     handler: Handler
     arguments: Callable[[Obj], list[Value]] = _context_and_next

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from migrator.plan.metadata.vocabulary import base_form
 from migrator.plan.metadata.words import HANGUL, one_line
@@ -28,8 +28,7 @@ _CODE = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Usage:
+class Usage(NamedTuple):
     """One place where the bot shows a command being typed."""
 
     command: str
