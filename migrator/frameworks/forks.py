@@ -47,6 +47,7 @@ def _package_of(project: Project, file: SourceFile, name: str) -> str | None:
 def _redirect(project: Project, fork: str, original: str) -> None:
     for file in project.index.files_importing(fork):
         scope = project.scope(file)
+        scope.specifiers = [original if each == fork else each for each in scope.specifiers]
         for name, source in scope.imports.items():
             scope.imports[name] = Import(original, source.name) if source.specifier == fork else source
         for name, exported in scope.exports.items():
