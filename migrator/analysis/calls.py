@@ -26,7 +26,7 @@ from migrator.analysis import (
     timers,
     widening,
 )
-from migrator.analysis.graph import EXACTLY, VALUES, Edge, Scope
+from migrator.analysis.graph import EXACTLY, VALUES, Edge, Frame, Scope
 from migrator.analysis.values import (
     AMBIENT,
     CACHED,
@@ -69,6 +69,7 @@ if TYPE_CHECKING:
 
 _OF_CLIENTS_TOO = ("set", "add", "delete", "clear")
 _CHANGE_A_LIST = ("push", "unshift", "splice", "pop", "shift")
+_MOST_FRAMES = 16
 _LENDS = ("get", "getOrThrow")
 _ANY_METHOD = (Lib, Unknown, Exports, Shape, Proxy, Func, Callback)
 
@@ -487,11 +488,22 @@ def _call_function(function: Func, arguments: list[Value], scope: Scope, node: N
             if not each.frames and not in_table:
                 interpreter.read(each, None)
             # A closure belongs to the function that wrote it, whatever is decided about the one that runs it.
-            caller.edges += [Edge(called, line, [], caller.in_catch, site=node) for called in each.frames]
+            caller.edges += [Edge(called, line, [], caller.in_catch, site=node) for called in _frames_of(each)]
     result = interpreter.result_of(
         frame, arguments + [each.result or DATA for each in closures] if closures else arguments
     )
     return promises.as_tested(result, node) if promises.is_false(result) and promises.gives_one(function) else result
+
+
+def _frames_of(function: Func) -> list[Frame]:
+    """Many are put below one, or each call that hands the function on would need an edge to each of them."""
+    if len(frames := function.frames) > _MOST_FRAMES:
+        group = Frame(frames[0].name, function.scope.file)
+        group.edges = [Edge(each, syntax.line(function.node), []) for each in frames]
+        group.effect_free = all(each.effect_free for each in frames)
+        group.source_reach = max(each.source_reach - each.is_named for each in frames)
+        function.frames = [group]
+    return function.frames
 
 
 def functions_in(values: list[Value], depth: int = 3, in_table: bool = False) -> Iterator[tuple[Func | Callback, bool]]:
