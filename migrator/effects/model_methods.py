@@ -55,6 +55,13 @@ class ModelMethods:
                 calls.call_method(entity.record, callee.method, arguments, scope, node)
         self._running.remove(node)
 
+    def lack(self, callee: Lib) -> bool:
+        """Whether it is a method of an untyped row that neither plain data nor any entity has."""
+        name = callee.method
+        is_on_a_row = callee.path.startswith("Entity.") and callee.subject is None
+        is_built_in = name in builtins.METHODS or name in builtins.VALUE_METHODS or name in _OF_ROWS
+        return is_on_a_row and not is_built_in and not calls.entities_with(name, self._interpreter)
+
     @cached_property
     def _entities(self) -> list[ClassInfo]:
         return [info for owner, _, _ in decorated_with(self._interpreter, "Entity") for info in owner.lineage]
@@ -69,14 +76,6 @@ class ModelMethods:
                     for key, value in _written_at(Site(self._interpreter, file, word, name)):
                         found[key] += [each for each in options(value) if isinstance(each, Func | Unknown)]
         return found
-
-
-def is_undefined(callee: Lib, interpreter: Interpreter) -> bool:
-    """A method of an untyped row that neither plain data nor any entity has."""
-    name = callee.method
-    is_on_a_row = callee.path.startswith("Entity.") and callee.subject is None
-    is_built_in = name in builtins.METHODS or name in builtins.VALUE_METHODS or name in _OF_ROWS
-    return is_on_a_row and not is_built_in and not calls.entities_with(name, interpreter)
 
 
 def _takes_this(function: Value) -> TypeGuard[Func]:

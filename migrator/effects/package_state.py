@@ -12,6 +12,7 @@ from migrator.typescript import slicing, syntax
 from migrator.typescript.mutations import mutation_of
 
 _HELPERS = ("dates", "text", "utilities")
+_WITH_BUILDERS = ("discord", "message-builders")
 _BUILDS = re.compile(r"set|add|splice")
 _TAKES_SOMETHING_IN = re.compile(r"(?:set|remove|update|change)[A-Z]\w*|(?:add|create|insert|register)\w*|locale")
 
@@ -22,7 +23,7 @@ def note_assignment(holder: Lib, name: str | None, value: Value, scope: Scope, n
         stores.record(stores.MEMORY, holder.path, f"{holder.path}.{name or 'any'}", scope, node)
 
 
-def note_building(callee: Lib, arguments: list[Value], scope: Scope, node: Node) -> None:
+def _note_building(callee: Lib, arguments: list[Value], scope: Scope, node: Node) -> None:
     """A shared builder keeps what is added to it. What is set lasts only until the next call, unless others show it."""
     adds, access = callee.method.startswith(("add", "splice")), syntax.access_named_by(node)
     if access is None or not (adds or (callee.method.startswith("set") and taint_of(arguments) & (INPUT | CALLER))):
@@ -79,6 +80,13 @@ def is_on_a_copy(method: Node) -> bool:
 
 
 def note_call(library: Library, callee: Lib, arguments: list[Value], scope: Scope, node: Node) -> None:
+    if library.default == "pure":
+        _note_helping(library, callee, arguments, scope, node)
+    if library.name in _WITH_BUILDERS and "Builder." in callee.path:
+        _note_building(callee, arguments, scope, node)
+
+
+def _note_helping(library: Library, callee: Lib, arguments: list[Value], scope: Scope, node: Node) -> None:
     """A helper that is given the user's input, and whose result is dropped, was called to keep that input."""
     timers.called_helper(callee, expressions.argument(arguments, 0), scope, node)
     if library.name not in _HELPERS or taint_of(arguments) & (INPUT | LIVE) != INPUT:

@@ -8,7 +8,7 @@ from migrator.analysis import timers
 from migrator.analysis.graph import Frame, Sink
 from migrator.analysis.values import fields_of
 from migrator.effects.caches import Way
-from migrator.typescript import syntax
+from migrator.typescript import queries, syntax
 
 _TIDIES = ("delete", "remove")
 _REQUESTS = ("fetch", "llm")
@@ -38,9 +38,9 @@ def is_reminder(wait: timers.Wait, way: Way, below: Below) -> bool:
 
 
 def _is_waited_for(call: Node) -> bool:
-    outer, holder = syntax.wrapped(call)
-    is_awaited = outer != call and "await" in (syntax.tokens(outer)[:2])
-    return is_awaited or holder.type in _HANDS_ITS_WAIT_ON or syntax.member_name(holder) in ("then", "catch", "finally")
+    holder = syntax.wrapped(call)[1]
+    is_handed_on = holder.type in _HANDS_ITS_WAIT_ON or syntax.member_name(holder) in ("then", "catch", "finally")
+    return is_handed_on or queries.is_awaited(call)
 
 
 def _after(call: Node, frame: Frame, below: Below) -> Iterator[Sink]:

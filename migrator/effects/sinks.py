@@ -152,7 +152,9 @@ class Sinks:
             self._hooks[library.packages] = Hooks(scope.interpreter, library, lambda one: self._library(one) == library)
         return self._hooks[library.packages]
 
-    def _methods_of(self, library: Library, scope: Scope) -> model_methods.ModelMethods:
+    def _methods_of(self, library: Library | None, scope: Scope) -> model_methods.ModelMethods | None:
+        if library is None or library.name not in model_methods.LIBRARIES:
+            return None
         if library.name not in self._methods:
             self._methods[library.name] = model_methods.ModelMethods(scope.interpreter, library)
         return self._methods[library.name]
@@ -179,39 +181,27 @@ class Sinks:
 
     def call(self, scope: Scope, callee: Lib, arguments: list[Value], node: Node) -> Value:
         library, name = self._library(callee.package), callee.method
-        if (
-            callee.package.removeprefix("node:") == "timers"
-            and name in builtins.GLOBALS
-            and "promises" not in callee.path
-        ):
+        if _is_a_global_timer(callee):
             return language.call(name, arguments, scope, node)
-        is_chat = library is not None and library.name in CHAT_PLATFORMS
-        if is_chat and name in REGISTERS and scope.interpreter.is_starting and arguments:
-            return replace(callee, path=callee.path.rpartition(".")[0])
-        if is_chat and name in REGISTERS and len(arguments) > 1 and arguments[0].taint & INPUT:
-            stores.record(stores.MEMORY, "the bot's listeners", name, scope, node)
-        if library is not None and library.default == "pure":
+        if library is not None and library.name in CHAT_PLATFORMS and name in REGISTERS:
+            if scope.interpreter.is_starting and arguments:
+                return _receiver_of(callee)
+            if len(arguments) > 1 and arguments[0].taint & INPUT:
+                stores.record(stores.MEMORY, "the bot's listeners", name, scope, node)
+        if library is not None:
             package_state.note_call(library, callee, arguments, scope, node)
-        if library is not None and library.name in ("discord", "message-builders") and "Builder." in callee.path:
-            package_state.note_building(callee, arguments, scope, node)
         rule = self._catalog.rule(library, callee.path) if library else None
         if rule is not None and rule.target in ("session", stores.MEMORY) and package_state.is_on_a_copy(node):
             rule = None if name in builtins.READING_METHODS else rule
         entity = callee.subject if isinstance(callee.subject, ClassInfo) and callee.taint & STORED else None
         if entity is not None and entity.has(name):
             return calls.call_method(entity.record, name, arguments, scope, node)
-        if library is not None and library.name in model_methods.LIBRARIES:
-            self._methods_of(library, scope).run(callee, arguments, scope, node)
+        if methods := self._methods_of(library, scope):
+            methods.run(callee, arguments, scope, node)
         if not callee.path.startswith(NEW) and built_ins.is_built_in(callee, arguments, library, rule):
-            receiver = replace(callee, path=callee.path.rpartition(".")[0])
-            return collections.method(receiver, name, arguments, scope, node)
-        if (
-            library is not None
-            and library.name in model_methods.LIBRARIES
-            and rule is not None
-            and rule.effect == "pure"
-        ):
-            rule = _UNCATALOGUED if model_methods.is_undefined(callee, scope.interpreter) else rule
+            return collections.method(_receiver_of(callee), name, arguments, scope, node)
+        if methods and rule is not None and rule.effect == "pure" and methods.lack(callee):
+            rule = _UNCATALOGUED
         rule = argument_rules.refined(rule or _default_rule(library, callee.path), arguments)
         if rule.kept and callee.origin == heap.KEPT:
             rule = replace(rule, effect=rule.kept)
@@ -282,6 +272,15 @@ class Sinks:
             ) or any(_is_a_row(each) and updates.overwrites(each) for each in call.arguments):
                 return True
         return False
+
+
+def _is_a_global_timer(callee: Lib) -> bool:
+    is_from_timers = callee.package.removeprefix("node:") == "timers"
+    return is_from_timers and callee.method in builtins.GLOBALS and "promises" not in callee.path
+
+
+def _receiver_of(callee: Lib) -> Lib:
+    return replace(callee, path=callee.path.rpartition(".")[0])
 
 
 def _default_rule(library: Library | None, path: str) -> Rule:

@@ -7,7 +7,7 @@ from tree_sitter import Node
 from migrator.analysis.graph import Edge, Frame
 from migrator.effects.trace import acting_below
 from migrator.scan import code
-from migrator.typescript import syntax
+from migrator.typescript import queries, syntax
 
 _CHAINING = ("then", "catch", "finally")
 _LONGEST_PAUSE_MS = 5000  # as in the bridge
@@ -42,9 +42,9 @@ def _is_left_running(edge: Edge) -> bool:
 
 
 def _is_dropped(promise: Node) -> bool:
-    outer, parent = syntax.wrapped(promise)
-    if any(each.type == "await_expression" for each in syntax.ancestors(outer, promise)):
+    if queries.is_awaited(promise):
         return False
+    parent = syntax.wrapped(promise)[1]
     if parent.type == "member_expression" and syntax.member_name(parent) in _CHAINING:
         return (chained := syntax.call_of(parent)) is not None and _is_dropped(chained)
     return parent.type == "expression_statement" or (

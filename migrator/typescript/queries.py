@@ -1,10 +1,17 @@
-"""Runs tree-sitter queries."""
+"""Questions about what a piece of code holds, or stands in."""
 
 from functools import cache, lru_cache
 
 from tree_sitter import Language, Node, Query, QueryCursor
 
+from migrator.typescript import syntax
 from migrator.typescript.source import SourceFile
+
+
+def is_awaited(call: Node) -> bool:
+    """Through any parentheses and casts. The grammar reads `await f<T>()` as `(await f)<T>()`."""
+    around = [*syntax.ancestors(syntax.wrapped(call)[0], call), *call.children_by_field_name("function")]
+    return any(each.type == "await_expression" for each in around)
 
 
 def has_keyword(within: Node, keyword: str) -> bool:

@@ -47,6 +47,7 @@ def test_an_error_is_a_failure_only_where_the_handler_gives_up(tmp_path, body, m
         ("setTimeout(() => respond('Booked.'), 2_000);", True),
         ("setTimeout(async () => respond('Time to leave.'), 3_600_000);", False),
         ("await report(respond, this.rooms.book());", False),
+        ("await report<void>(respond, this.rooms.book());", False),
         ("await this.rooms.book().then(() => respond('Booked.'));", False),
         ("return report(respond, this.rooms.book());", False),
         ("void this.rooms.clean(); await respond('Done.');", False),
