@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -199,7 +198,7 @@ def uses_of_member(owner: ClassInfo, name: str) -> list[Occurrence]:
         owner.member_uses[name] = [
             Occurrence(file, use)
             for file in _files_using(owner, name)
-            for use, holder in _member_accesses(owner.interpreter, file, name)
+            for use, holder in owner.interpreter.project.index.members_named(file, name)
             if may_be_of(owner, file, holder)
         ] + (_computed_accesses(owner) if name not in dict(owner.methods) else [])
     return owner.member_uses[name]
@@ -241,25 +240,6 @@ def _computed_accesses(owner: ClassInfo) -> list[Occurrence]:
             and not (syntax.member_name(each) or syntax.call_of(each) or mutation_of(each))
         ]
     return owner.member_uses["[]"]
-
-
-def _member_accesses(interpreter: Interpreter, file: SourceFile, name: str) -> list[tuple[Node, Node]]:
-    """Each with its object. Every class that has a member of that name asks for them."""
-    if (file, name) not in interpreter.accesses:
-        interpreter.accesses[file, name] = list(_accesses(interpreter.project.index.spelled(file, name)))
-    return interpreter.accesses[file, name]
-
-
-def _accesses(spelled: Iterator[Node]) -> Iterator[tuple[Node, Node]]:
-    for node in spelled:
-        if (access := syntax.access_named_by(node)) is not None:
-            yield access, syntax.receiver(access)
-            continue
-        part = node.parent if node.type == "property_identifier" else node
-        pattern = part.parent if part is not None else None
-        if part is not None and pattern is not None and pattern.type == "object_pattern" and pattern.parent is not None:
-            source = pattern.parent.child_by_field_name("value") or pattern.parent.child_by_field_name("right")
-            yield from [(part, syntax.unwrapped(source))] if source is not None else []
 
 
 def may_be_of(owner: ClassInfo, file: SourceFile, expression: Node) -> bool:

@@ -130,7 +130,6 @@ class Interpreter:
         self._settling = 0
         self.probing = EXACTLY
         self.plain_parameters: dict[int, frozenset[int]] = {}
-        self.accesses: dict[tuple[SourceFile, str], list[tuple[Node, Node]]] = {}
         self.argument_variables: dict[int, dict[str, bool]] = {}
         self.crossings = 0  # how many calls from one provider to another lead to the one being read
         self.purity = Purity(self)

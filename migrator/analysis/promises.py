@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from migrator.analysis.values import DATA, Const, Func, Union, Value, join
-from migrator.typescript import syntax
+from migrator.typescript import queries, syntax
 
 _HANDS_IT_ON = ("return_statement", "arrow_function", "member_expression")
 
@@ -27,6 +27,4 @@ def _is_waited_for(site: Node) -> bool:
     call = site if site.child_count else syntax.call_named_by(site)
     if call is None or call.type != "call_expression":
         return True
-    outermost, holder = syntax.wrapped(call)
-    around = [*syntax.ancestors(outermost, call), *call.children_by_field_name("function")]
-    return holder.type in _HANDS_IT_ON or any(each.type == "await_expression" for each in around)
+    return syntax.wrapped(call)[1].type in _HANDS_IT_ON or queries.is_awaited(call)

@@ -38,8 +38,8 @@ class Bindings:
                 return Binding(name, declaration, scope)
         return None
 
-    def referring_to(self, file: SourceFile, binding: Binding, spelled: list[Node]) -> list[Node]:
-        """Of all the variables in its scope that are spelled like it."""
+    def unshadowed(self, file: SourceFile, binding: Binding, spelled: list[Node]) -> list[Node]:
+        """Of all that is spelled like it in its scope. Most names are declared once, and so need no search."""
         if sum([(each.parent or each).type not in _ONLY_USE_NAMES for each in spelled]) <= 1:
             return spelled
         return [each for each in spelled if not self._is_shadowed(file, binding, each)]

@@ -40,7 +40,7 @@ class Index:
         self._mutations: dict[SourceFile, Mutations] = {}
         self._references: dict[int, References] = {}
         self._calls: dict[str, list[Occurrence]] = {}
-        self._accesses: dict[str, list[Occurrence]] = {}
+        self._members: dict[tuple[SourceFile, str], list[tuple[Node, Node]]] = {}
         self._local_uses: dict[Binding, list[Occurrence]] = {}
 
     @cached_property
@@ -120,10 +120,18 @@ class Index:
 
     def accesses(self, name: str) -> list[Occurrence]:
         """Every `a.name` and `a['name']`."""
-        if name not in self._accesses:
-            found = ((file, syntax.access_named_by(node)) for file, node in self.occurrences(name))
-            self._accesses[name] = [Occurrence(file, access) for file, access in found if access is not None]
-        return self._accesses[name]
+        return [
+            Occurrence(file, use)
+            for file in self.files_naming(name)
+            for use, _ in self.members_named(file, name)
+            if use.type in syntax.ACCESSES
+        ]
+
+    def members_named(self, file: SourceFile, name: str) -> list[tuple[Node, Node]]:
+        """Every `a.name`, `a['name']` and `{name} = a` in the file, each with its `a`."""
+        if (file, name) not in self._members:
+            self._members[file, name] = list(filter(None, map(_member_named_by, self.spelled(file, name))))
+        return self._members[file, name]
 
     def references(self, file: SourceFile, node: Node) -> References:
         if node.id not in self._references:
@@ -147,9 +155,8 @@ class Index:
     def uses_of_local(self, file: SourceFile, binding: Binding) -> list[Occurrence]:
         """Every name that refers to it, the one that declares it included."""
         if binding not in self._local_uses:
-            spelled = [each for each in self.spelled(file, binding.name, binding.scope) if each.type in _VARIABLES]
-            uses = self.bindings.referring_to(file, binding, spelled)
-            self._local_uses[binding] = [Occurrence(file, each) for each in uses]
+            names = self.bindings.unshadowed(file, binding, [*self.spelled(file, binding.name, binding.scope)])
+            self._local_uses[binding] = [Occurrence(file, each) for each in names if each.type in _VARIABLES]
         return self._local_uses[binding]
 
     def uses_of(self, declaration: Declaration) -> list[Occurrence]:
@@ -204,6 +211,17 @@ class Index:
         return [
             (file, name) for file, scope in scopes for name, each in scope.imports.items() if each.name == "default"
         ]
+
+
+def _member_named_by(name: Node) -> tuple[Node, Node] | None:
+    if (access := syntax.access_named_by(name)) is not None:
+        return access, syntax.receiver(access)
+    part = name.parent if name.type == "property_identifier" else name
+    pattern = part.parent if part is not None else None
+    if part is None or pattern is None or pattern.type != "object_pattern" or pattern.parent is None:
+        return None
+    source = pattern.parent.child_by_field_name("value") or pattern.parent.child_by_field_name("right")
+    return (part, syntax.unwrapped(source)) if source is not None else None
 
 
 def _spellings(name: str) -> list[bytes]:

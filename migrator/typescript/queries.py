@@ -1,11 +1,10 @@
 """Questions about what a piece of code holds, or stands in."""
 
-from functools import cache, lru_cache
+from functools import lru_cache
 
-from tree_sitter import Language, Node, Query, QueryCursor
+from tree_sitter import Node
 
 from migrator.typescript import syntax
-from migrator.typescript.source import SourceFile
 
 
 def is_awaited(call: Node) -> bool:
@@ -33,13 +32,3 @@ def of_type(within: Node, *types: str) -> tuple[Node, ...]:
         if (node := cursor.node) is not None and node.type in types:
             found.append(node)
     return tuple(found)
-
-
-def captures(query: str, file: SourceFile, within: Node) -> dict[str, list[Node]]:
-    """By the name of the capture, in no particular order."""
-    return QueryCursor(_compiled(file.tree.language, query)).captures(within)
-
-
-@cache
-def _compiled(language: Language, query: str) -> Query:
-    return Query(language, query)

@@ -1,12 +1,11 @@
 """What a function, or any other piece of code, names."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-from tree_sitter import Node
+from tree_sitter import Language, Node, Query, QueryCursor
 
 from migrator.typescript import syntax
-from migrator.typescript.queries import captures
 from migrator.typescript.scope import bound_names
 from migrator.typescript.source import SourceFile
 
@@ -53,8 +52,13 @@ def _shared(names: frozenset[Any]) -> frozenset[Any]:
     return names
 
 
+@cache
+def _query(language: Language) -> Query:
+    return Query(language, _QUERY)
+
+
 def references_in(file: SourceFile, node: Node) -> References:
-    found = captures(_QUERY, file, node)
+    found = QueryCursor(_query(file.tree.language)).captures(node)
     callees = [each for each in found.get("callee", ()) if each.type != "identifier"]
     return References(
         _shared(syntax.texts(found.get("name", ()))),

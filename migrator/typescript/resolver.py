@@ -29,7 +29,7 @@ class Resolver:
     def __init__(self, folder: Folder, configs: Configs) -> None:
         self._folder = folder
         self._configs = configs
-        self._source_at = cache(self._source_at)  # type: ignore[method-assign]
+        self._source_at = cache(self._find_source)
 
     def resolve(self, folder: str, specifier: str) -> Resolved:
         """Where a specifier leads when a file in the folder imports it."""
@@ -87,7 +87,7 @@ class Resolver:
                 return Asset(path)
         return None
 
-    def _source_at(self, place: str) -> str | None:
+    def _find_source(self, place: str) -> str | None:
         if place.endswith(SOURCE_SUFFIXES) and (path := self._folder.find(place)):
             return path
         stem = _COMPILED.sub("", place)

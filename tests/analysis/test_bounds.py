@@ -103,3 +103,33 @@ def test_a_subscriber_that_start_up_code_reached_first_still_counts(tmp_path, su
 def test_a_list_that_holds_itself_is_read_to_an_end(tmp_path):
     body = "const rows: any[] = [new Date()]; rows.push(rows); await respond(String(flattenDeep(rows)));"
     assert go(tmp_path, body, top="import { flattenDeep } from 'lodash';").form in READ_ONLY
+
+
+@pytest.mark.parametrize("changing", [0, 9, 39])
+def test_a_callback_that_is_read_in_many_ways_keeps_each_effect_and_adds_few_edges(tmp_path, monkeypatch, changing):
+    frames, run = [], Interpreter._run
+    monkeypatch.setattr(Interpreter, "_run", lambda self, frame, *rest: (frames.append(frame), run(self, frame, *rest)))
+    top = f"""{FILES}
+    function act(word: string) {{ return word === 'w{changing}' ? unlinkSync('a') : readFileSync('a'); }}
+    function apply(options: {{ act: (word: string) => unknown }}, word: string) {{ return options.act(word); }}"""
+    calls = "".join(f"apply(options, 'w{number}');" for number in range(40))
+    assert "delete" in kinds(go(tmp_path, f"const options = {{ act }}; {calls}", top=top))
+    assert max(len(frame.edges) for frame in frames) < 40 * 12
+
+
+FILLERS = {
+    "a list in it": ("{ steps: [] }", "job.steps.push(() => unlinkSync('a'));"),
+    "a list that it makes first": ("{ id: 1 }", "job.steps = []; job.steps.push(() => unlinkSync('a'));"),
+    "a list that it hands on in a new object": ("{ steps: [] }", "add({ inner: { list: job.steps } });"),
+    "a list that it picks by a key": ("{ steps: [] }", "for (const key in job) add({ inner: { list: job[key] } });"),
+}
+
+
+@pytest.mark.parametrize(("job", "fill"), FILLERS.values(), ids=FILLERS)
+def test_what_a_function_puts_into_a_part_of_its_argument_is_followed(tmp_path, job, fill):
+    top = f"""{FILES}
+    function add(box: any) {{ box.inner.list.push(() => unlinkSync('a')); }}
+    function fill(job: any) {{ {fill} }}"""
+    body = f"const job: any = {job}; this.a.fill(job); for (const step of job.steps) step();"
+    far = "@Injectable() export class A { fill(job: any) { fill(job); } }"
+    assert "delete" in kinds(go(tmp_path, body, top=top + far, inject="private a: A"))

@@ -1,3 +1,5 @@
+import pytest
+
 from migrator.typescript import syntax
 from tests.typescript.projects import load, nodes
 
@@ -17,6 +19,27 @@ def test_uses_go_through_aliases_and_pass_over_shadows_and_comments(tmp_path):
     project = load(tmp_path, files)
     uses = project.index.uses_of(project.lookup(project.files["a.ts"], "flags"))
     assert places(uses) == [("a.ts", 1), ("c.ts", 2), ("d.ts", 2)]
+
+
+@pytest.mark.parametrize(
+    "inner",
+    [
+        "{ const row = 2; use(row); }",
+        "list.map(row => use(row));",
+        "list.map(({ a: [row = 1] }) => use(row));",
+        "list.map(({ row }) => use(row));",
+        "list.map((...row) => use(row));",
+        "for (const row of list) use(row);",
+        "try {} catch (row) { use(row); }",
+        "use(function row() { use(row); });",
+        "{ class row {} use(row); }",
+    ],
+)
+def test_a_local_variable_has_no_uses_where_its_name_is_declared_again(tmp_path, inner):
+    project = load(tmp_path, {"a.ts": f"function f(row) {{\n{inner}\nuse(row.id);\n}}"})
+    file, index = project.files["a.ts"], project.index
+    binding = index.bindings.of(file, next(index.spelled(file, "row")))
+    assert places(index.uses_of_local(file, binding)) == [("a.ts", 1), ("a.ts", 3)]
 
 
 def test_calls_are_found_however_they_are_written(tmp_path):
