@@ -74,8 +74,6 @@ class Folder:
 
     def __init__(self, root: Path, diagnostics: list[Diagnostic]) -> None:
         self.root = root
-        self.passed_over: set[str] = set()
-        """The names of folders that `walk` took for build output or tests."""
         self._diagnostics = diagnostics
         self._has_links = False
         self._listings: dict[str, _Listing] = {}
@@ -93,9 +91,11 @@ class Folder:
             yield from (prefix + name for name in listing.files)
             is_top = not folder or "package.json" in listing.files or "src" in listing.folders
             for name in listing.folders:
-                if is_top and name in _TOP_LEVEL_FOLDERS:
-                    self.passed_over.add(name)
-                elif not name.startswith(".") and name not in _TEST_FOLDERS:
+                if (
+                    not (is_top and name in _TOP_LEVEL_FOLDERS)
+                    and not name.startswith(".")
+                    and name not in _TEST_FOLDERS
+                ):
                     pending.append(prefix + name)
 
     def find(self, path: str) -> str | None:

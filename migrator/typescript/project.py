@@ -68,14 +68,13 @@ class Project:
 
     def _add_imported_files(self) -> None:
         """A file that looks like a test or like build output is source after all when source imports it."""
-        folders = self._folder.passed_over
-        hints = [*(f"{name}/" for name in folders), *(f"/{name}" for name in folders), ".spec", ".test", ".stories"]
-        pending = [file for file in self.files.values() if any(map(" ".join(self.scope(file).specifiers).count, hints))]
+        pending = list(self.files.values())
         while pending:
             file = pending.pop()
             for specifier in self.scope(file).specifiers:
-                module = self.resolve_module(file, specifier)
-                if isinstance(module, SourceFile) and module.path not in self.files:
+                found = self._resolver.resolve(file.path.rpartition("/")[0], specifier)
+                is_new = isinstance(found, str) and found not in self.files
+                if is_new and isinstance(module := self.resolve_module(file, specifier), SourceFile):
                     self.files[module.path] = module
                     pending.append(module)
         self.files = dict(sorted(self.files.items()))

@@ -30,8 +30,9 @@ class Resolver:
         self._folder = folder
         self._configs = configs
         self._source_at = cache(self._find_source)
+        self.resolve = cache(self._resolve)
 
-    def resolve(self, folder: str, specifier: str) -> Resolved:
+    def _resolve(self, folder: str, specifier: str) -> Resolved:
         """Where a specifier leads when a file in the folder imports it."""
         if specifier.startswith(".prisma/"):
             return External(PRISMA_CLIENT, "default")
