@@ -70,6 +70,8 @@ class Scanner:
     def plan(self, decisions: Decisions, generated: KeptTools | None = None, *, extent: Extent = "whole") -> Plan:
         """`generated` are a plugin's tools. What lies beyond the extent is left unread."""
         given = {key: each.treat_as for key, each in decisions.calls.items() if each.treat_as}
+        if extent == "interfaces" and answers.unexplained(given, decisions):
+            extent = "plugin"  # whatever `generate` would refuse for want of a reason must be seen
         proposer = replace(self._proposer, answers=given, kept=in_use(decisions, generated or {}), extent=extent)
         plan = self._plan(proposer, decisions)
         old = {each.id for each in plan.proposals if each.interface < LATEST_INTERFACE}

@@ -1,6 +1,9 @@
 import pytest
 
+from migrator.plan.decisions import Decisions
 from migrator.plan.errors import DecisionError
+from migrator.scan import Scanner
+from tests.bots import plan_of
 from tests.scan.desk import by_id, plan_in
 
 BOT = """
@@ -185,3 +188,19 @@ def test_questions_count_only_included_proposals(tmp_path):
     assert questions["Journal.around"].text.endswith("for 2 proposals. Is that bookkeeping? 1 would become read-only.")
     assert questions["Journal.around"].choices[0].changes == {"/first": "read_tool"}
     assert [(key, each.deferred) for key, each in questions.items()][-1] == ("rhymer", True)
+
+
+@pytest.mark.parametrize("extent", ["whole", "plugin", "interfaces"])
+def test_a_reason_is_needed_even_where_only_a_variant_looks_safer(tmp_path, extent):
+    source = """
+    import { execSync } from 'child_process';
+    import { BooleanOption, Context, Options, SlashCommand } from 'necord';
+    import { rhyme } from 'rhymer';
+    class Flags { @BooleanOption({ name: 'apply', description: 'Apply' }) apply: boolean; }
+    @Injectable() export class Bot {
+      @SlashCommand({ name: 'sync', description: 'Sync' })
+      async sync(@Context() [i], @Options() { apply }: Flags) { rhyme('a'); if (apply) execSync('a'); i.reply('ok'); }
+    }"""
+    plan_of(tmp_path, source)
+    with pytest.raises(DecisionError, match="/sync#no_apply look safer"):
+        Scanner(tmp_path).plan(Decisions(version=1, calls={"rhymer": {"treat_as": "pure"}}), extent=extent)
