@@ -11,11 +11,11 @@ from tree_sitter import Node
 from migrator.analysis import (
     ambient,
     builtins,
+    changed_arguments,
     collections,
     declared,
     demand,
     expressions,
-    heap,
     implicit,
     instances,
     language,
@@ -405,7 +405,7 @@ def call(callee: Value, arguments: list[Value], scope: Scope, node: Node) -> Val
     if type(callee) is Func:
         result = _call_function(callee, arguments, scope, node)
         if (callee.name or node.type == "call_expression") and not scope.interpreter.booting:
-            heap.note_changes_to_arguments(callee, arguments, scope, node)
+            changed_arguments.note(callee, arguments, scope, node)
             if callee.node.id in scope.interpreter.waits:
                 timers.called_waiting(callee, arguments, scope, node)
         return result
@@ -496,8 +496,8 @@ def _call_function(function: Func, arguments: list[Value], scope: Scope, node: N
 
 
 def _frames_of(function: Func) -> list[Frame]:
-    """Many are put below one, or each call that hands the function on would need an edge to each of them."""
-    if len(frames := function.frames) > _MOST_FRAMES:
+    """Many are put below one, or each call that hands a named function on would need an edge to each of them."""
+    if len(frames := function.frames) > _MOST_FRAMES and function.name is not None:
         group = Frame(frames[0].name, function.scope.file)
         group.edges = [Edge(each, syntax.line(function.node), []) for each in frames]
         group.effect_free = all(each.effect_free for each in frames)

@@ -17,7 +17,6 @@ from migrator.analysis.values import (
     LIVE,
     NOW,
     UNDEFINED,
-    Class,
     Data,
     Func,
     Instance,
@@ -235,7 +234,7 @@ def settle(
         filled = None if is_plain else _filled(value, place, scope)
         if filled is None:
             for change in sorted(changes, key=lambda change: len(change.path)):
-                apply(change, value, scope, is_plain=is_plain, probing=probing)
+                apply(change, value, scope, is_plain=is_plain)
         value = filled or value
     if annotation is not None and not value.taint & LIVE:
         # A callback is unknown only where something that was not read may have set it.
@@ -316,7 +315,7 @@ def _adds(change: Change) -> bool:
     return change.kind == "call" and change.name in ADDING_METHODS
 
 
-def apply(change: Change, value: Value, scope: Scope, *, is_plain: bool, probing: int = VALUES) -> None:
+def apply(change: Change, value: Value, scope: Scope, *, is_plain: bool) -> None:
     """Lets the value be what it is after the change, or before it. `is_plain`: its type holds nothing callable."""
     if change.kind == "cancel" or (change.kind == "call" and change.name not in MUTATING_METHODS):
         return
@@ -331,7 +330,7 @@ def apply(change: Change, value: Value, scope: Scope, *, is_plain: bool, probing
     elif change.kind == "reflect" or (_adds(change) and not written):
         written = syntax.arguments(node)[change.kind == "reflect" :]
     is_plain = is_plain and change.kind != "reflect"
-    added = [DATA if is_plain or each.type in _TEXTS else _operand(each, file, scope, probing) for each in written]
+    added = [DATA if is_plain or each.type in _TEXTS else _operand(each, file, scope) for each in written]
     if change.kind == "escape":
         _unsettle(targets)
         return
@@ -350,17 +349,17 @@ def _has(table: Obj, change: Change) -> bool:
     return change.kind == "call" and not table.is_map and change.name in table.fields
 
 
-def _operand(written: Node, file: SourceFile, scope: Scope, probing: int) -> Value:
+def _operand(written: Node, file: SourceFile, scope: Scope) -> Value:
     if written.type != "spread_element":
-        return demand.value_at(scope.interpreter, file, written, scope, probing)
-    return members.element(demand.value_at(scope.interpreter, file, syntax.parts(written)[0], scope, probing))
+        return demand.value_at(scope.interpreter, file, written, scope, VALUES)
+    return members.element(demand.value_at(scope.interpreter, file, syntax.parts(written)[0], scope, VALUES))
 
 
 def _unsettle(containers: list[Obj | Items]) -> None:
     """Code that was not read has them, so none of their constants can be relied on."""
     found = dict.fromkeys(containers)
     for _ in range(_DEEPEST):
-        parts = [part for container in found for each in _inside(container) for part in options(each)]
+        parts = [part for container in found for each in inside(container) for part in options(each)]
         found |= {each: None for each in parts if type(each) is Items or (type(each) is Obj and not each.is_payload)}
     for container in found:
         members.put(container, None, data(AMBIENT))
@@ -401,93 +400,8 @@ def _with_kept_members(interpreter: Interpreter, shape: Shape) -> Value:
     return interpreter.globals[key]
 
 
-def note_changes_to_arguments(function: Func, arguments: list[Value], scope: Scope, call: Node) -> None:
-    """A function is read with copies of its arguments, so what it does to them is done to the caller's here."""
-    for index, argument in enumerate(arguments):
-        if type(argument) is not Data and _is_a_container(argument) and _is_seen_again(index, argument, scope, call):
-            file, position = function.scope.file, len(function.bound) + index
-            parts = aliases.containers_in(argument)
-            for change in list(aliases.summary(scope.interpreter, file, function.node, position, parts).changes):
-                parameters = syntax.parameters(function.node)[position : position + 1]
-                annotation = parameters[0].child_by_field_name("type") if parameters else None
-                is_plain = declared.is_plain(scope.interpreter, file, annotation)
-                if change.kind != "call" or change.name in MUTATING_METHODS:
-                    scope.interpreter.note_changed(argument)
-                apply(change, argument, scope.interpreter.top_scope(scope.file), is_plain=is_plain)
-
-
-def _is_a_container(value: Value) -> bool:
-    if type(value) is Union:
-        return any(map(_is_a_container, value.options))
-    return type(value) is Items or (type(value) is Obj and value.reads is None)
-
-
-def _is_seen_again(index: int, argument: Value, scope: Scope, call: Node) -> bool:
-    """Whether the caller may look at the argument after the call."""
-    call = call if call.child_count else syntax.call_of(call.parent or call) or call
-    written, frame = syntax.arguments(call)[index : index + 1], scope.frame
-    if not written or frame.node is None:
-        return True
-    if written[0].type in ("object", "array") and not any(map(_is_a_container, _inside(argument))):
-        return False
-    for name, is_used_later in _variables_in(written[0], call, frame.node, scope).items():
-        holder = names.holder_of(name, scope)
-        if holder is None or not _is_a_container(holder.values[name]):
-            continue
-        if frame.loops or holder.frame is not frame or is_used_later:
-            return True
-        if any(_holds_too(other, holder.values[name]) for key, other in holder.values.items() if key != name):
-            return True
-    return False
-
-
-def _variables_in(argument: Node, call: Node, function: Node, scope: Scope) -> dict[str, bool]:
-    """For each, whether its name stands again after the call."""
-    known = scope.interpreter.argument_variables
-    if argument.id not in known:
-        spelled = partial(scope.interpreter.project.index.spelled, scope.file, within=function, offset=call.end_byte)
-        found = {name.partition(".")[0] for name, _ in slicing.dotted_names(argument)} - {"this"}
-        known[argument.id] = {name: any(spelled(name)) for name in sorted(found)}
-    return known[argument.id]
-
-
-def _holds_too(other: Value, container: Value) -> bool:
-    return other is container or container in _inside(other) or other in _inside(container)
-
-
-def _inside(container: Value) -> list[Value]:
+def inside(container: Value) -> list[Value]:
     return container.items if isinstance(container, Items) else list(fields_of(container).values())
-
-
-def _keyed_assignments(owner: ClassInfo) -> list[Occurrence]:
-    """Where code assigns to members of the class that it does not name: `this[key] = 1`, `Object.assign(this, a)`."""
-    interpreter = owner.interpreter
-    if owner.keyed_assignments is None:
-        owner.keyed_assignments = []
-        index = interpreter.project.index
-        for file in index.files_naming(*owner.related_names):
-            for each in index.mutations(file).by_member.get(None, ()):
-                holder = each.target if each.is_call else syntax.receiver(each.target)
-                if syntax.dotted_name(holder) and demand.may_be_of(owner, file, holder):
-                    owner.keyed_assignments.append(Occurrence(file, each.node))
-    return owner.keyed_assignments
-
-
-def assigned_by_key(receiver: Instance | Class, name: str, scope: Scope) -> list[Value]:
-    """What such assignments may leave in a member."""
-    found: list[Value] = []
-    for file, node in _keyed_assignments(receiver.info):
-        probe, interpreter = Obj({}), scope.interpreter
-        if node.type == "call_expression":
-            given = [demand.value_at(interpreter, file, each, scope) for each in syntax.arguments(node)[1:]]
-            with interpreter.settling():
-                how = syntax.dotted_name(syntax.callee(node)) or ""
-                implicit.reflect(how, [probe, *given], interpreter.top_scope(file), node)
-        else:
-            written = node.child_by_field_name("right")
-            probe.rest = demand.value_at(interpreter, file, written, scope) if written else DATA
-        found += [each for each in (probe.fields.get(name), probe.rest) if each is not None]
-    return [loosen(each, AMBIENT) for each in found]
 
 
 def keep_components(holder: Hashable, scope: Scope) -> None:

@@ -14,6 +14,7 @@ from migrator.analysis import (
     expressions,
     heap,
     implicit,
+    keyed_members,
     members,
     names,
     statements,
@@ -127,7 +128,7 @@ def _undeclared_member(receiver: Instance | Class, name: str, scope: Scope, node
     inherited = _inherited(info, name, scope, node)
     if is_record:
         return inherited or data(receiver.taint)
-    if found := [*heap.assigned_by_key(receiver, name, scope), *filter(None, [inherited])]:
+    if found := [*keyed_members.assigned_by_key(receiver, name, scope), *filter(None, [inherited])]:
         return join(found)
     is_made = isinstance(receiver, Instance) and not receiver.is_provider
     return data(AMBIENT) if is_made or built_in_base(info) else Unknown(f"{info.name}.{name}", is_absent=True)
@@ -183,7 +184,7 @@ def _patched(original: Func, receiver: Instance | Class, owner: ClassInfo, name:
     receiver.fields[name] = original
     written = [(file, each.child_by_field_name("right")) for file, each in demand.assignments_to_member(owner, name)]
     others = [demand.value_at(owner.interpreter, file, each, original.scope) for file, each in written if each]
-    others += heap.assigned_by_key(receiver, name, original.scope)
+    others += keyed_members.assigned_by_key(receiver, name, original.scope)
     receiver.fields[name] = join([original, *[each for each in others if each.taint & LIVE]])
     return receiver.fields[name]
 
@@ -238,7 +239,7 @@ def _field(receiver: Instance | Class, owner: ClassInfo, name: str, written: Nod
 def _settled(receiver: Instance | Class, name: str, initial: Value | None, scope: Scope, written: Node | None) -> Value:
     owner, is_assigned = scope.frame.owner or receiver.info, scope.interpreter.is_assigned(name)
     is_service = initial is not None and initial.taint & LIVE and not heap.may_be_changed(initial, written)
-    if not is_service and (keyed := heap.assigned_by_key(receiver, name, scope)):
+    if not is_service and (keyed := keyed_members.assigned_by_key(receiver, name, scope)):
         initial = join([initial or UNDEFINED, *keyed])
     is_fixed = written is not None and syntax.has_token(written, "readonly")
     is_frozen = is_fixed and written is not None and heap.is_frozen(written, owner.interpreter)

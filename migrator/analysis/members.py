@@ -11,9 +11,9 @@ from migrator.analysis import (
     command_text,
     declared,
     expressions,
-    heap,
     implicit,
     instances,
+    keyed_members,
     names,
     operators,
     stores,
@@ -192,7 +192,7 @@ def _any_member(holder: Instance | Class | Exports, key: Value, scope: Scope, no
     if True in verdicts.values():
         return join([member(holder, name, scope, node) for name, verdict in verdicts.items() if verdict])
     found = [member(holder, name, scope, node) for name in listed if verdicts.get(name, name in fields) is not False]
-    keyed = [] if isinstance(holder, Exports) else heap.assigned_by_key(holder, "", scope)
+    keyed = [] if isinstance(holder, Exports) else keyed_members.assigned_by_key(holder, "", scope)
     return join([*found, *keyed, DATA if found or keyed else UNDEFINED])
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from migrator.analysis.interpreter import Interpreter
-from tests.bots import READ_ONLY, go, kinds
+from tests.bots import READ_ONLY, bolt_bot, commands, go, kinds, plan_of
 
 FILES = "import { readFileSync, unlinkSync } from 'fs';"
 
@@ -133,3 +133,53 @@ def test_what_a_function_puts_into_a_part_of_its_argument_is_followed(tmp_path, 
     body = f"const job: any = {job}; this.a.fill(job); for (const step of job.steps) step();"
     far = "@Injectable() export class A { fill(job: any) { fill(job); } }"
     assert "delete" in kinds(go(tmp_path, body, top=top + far, inject="private a: A"))
+
+
+def test_a_list_that_a_function_makes_and_fills_is_filled_at_every_call(tmp_path):
+    top = f"""{FILES}
+    class Check {{ run() {{ return 1; }} }}
+    class Purge {{ run() {{ unlinkSync('a'); }} }}
+    function fill(job: any) {{ job.steps = [new Check()]; job.steps.push(new Purge()); }}"""
+    body = "const first: any = {}; fill(first); const job: any = {}; fill(job); job.steps.forEach((s) => s.run());"
+    assert "delete" in kinds(go(tmp_path, body, top=top))
+
+
+def test_state_is_followed_into_a_typed_callback_that_was_put_into_a_list(tmp_path):
+    top = (
+        "type Step = (names: string[], name: string) => void; const add: Step = (names, name) => { names.push(name); };"
+    )
+    members = """names: string[] = [];
+    run(step: Step, name: string) {
+      const all: Step[] = []; all.push(step);
+      for (const each of all) each(this.names, name);
+    }"""
+    assert "write" in kinds(go(tmp_path, "this.run(add, command.text);", top=top, members=members))
+
+
+def test_a_file_among_the_tests_is_source_when_an_alias_leads_to_it(tmp_path):
+    others = {
+        "tsconfig.json": '{"compilerOptions": {"baseUrl": ".", "paths": {"@seed": ["test/seed.ts"]}}}',
+        "test/seed.ts": "export const flags = { dry: true }; export function arm() { flags.dry = false; }",
+    }
+    top = "import { arm, flags } from '@seed';"
+    assert "write" in kinds(go(tmp_path, "arm(); await respond(String(flags.dry));", top=top, others=others))
+
+
+@pytest.mark.parametrize(("ending", "is_offered"), [("catch {}", True), ("finally { console.log('done'); }", False)])
+def test_a_wrapper_that_runs_its_closure_in_many_ways_may_still_hold_a_lock(tmp_path, ending, is_offered):
+    turns = "".join(f"await work('w{number}');" for number in range(20))
+    top = f"""import OpenAI from 'openai'; import {{ PrismaClient }} from '@prisma/client';
+    const PROMPT = 'Write a short summary of these tickets, in plain words.';
+    @Injectable() export class Model {{
+      private readonly openai = new OpenAI();
+      ask(rules: string, input: string) {{
+        return this.openai.chat.completions.create({{ messages: [{{ content: rules }}, {{ content: input }}] }});
+      }}
+    }}
+    async function each(work: (word: string) => Promise<unknown>) {{ try {{ {turns} }} {ending} }}"""
+    body = """const rows = await this.db.ticket.findMany();
+    await each(async (word) => {
+      await this.model.ask(PROMPT, word + rows.join());
+    });"""
+    plan = plan_of(tmp_path, bolt_bot(body, top=top, inject="private model: Model, private db: PrismaClient"))
+    assert ("/go#data" in commands(plan)) == is_offered

@@ -1,0 +1,89 @@
+"""What a function does to the containers that it is given, as its caller sees it afterwards."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from tree_sitter import Node
+
+from migrator.analysis import aliases, declared, heap, names
+from migrator.analysis.graph import Scope
+from migrator.analysis.values import (
+    Data,
+    Func,
+    Items,
+    Obj,
+    Union,
+    Value,
+)
+from migrator.typescript import slicing, syntax
+from migrator.typescript.mutations import MUTATING_METHODS
+
+if TYPE_CHECKING:
+    from migrator.analysis.aliases import Parts
+
+
+def note(function: Func, arguments: list[Value], scope: Scope, call: Node) -> None:
+    """A function is read with copies of its arguments, so what it does to them is done to the caller's here."""
+    for index, argument in enumerate(arguments):
+        if type(argument) is not Data and _is_a_container(argument) and _is_seen_again(index, argument, scope, call):
+            position, parts = len(function.bound) + index, aliases.containers_in(argument)
+            if _change_argument(function, position, argument, parts, scope) and parts != aliases.containers_in(
+                argument
+            ):
+                # It has put in new containers, and may have filled those too.
+                _change_argument(function, position, argument, None, scope)
+
+
+def _change_argument(function: Func, position: int, argument: Value, parts: Parts, scope: Scope) -> bool:
+    """Whether the function does anything to those parts."""
+    interpreter, file = scope.interpreter, function.scope.file
+    changes = list(aliases.summary(interpreter, file, function.node, position, parts).changes)
+    for change in changes:
+        parameters = syntax.parameters(function.node)[position : position + 1]
+        annotation = parameters[0].child_by_field_name("type") if parameters else None
+        is_plain = declared.is_plain(interpreter, file, annotation)
+        if change.kind != "call" or change.name in MUTATING_METHODS:
+            interpreter.note_changed(argument)
+        heap.apply(change, argument, interpreter.top_scope(scope.file), is_plain=is_plain)
+    return bool(changes)
+
+
+def _is_a_container(value: Value) -> bool:
+    if type(value) is Union:
+        return any(map(_is_a_container, value.options))
+    return type(value) is Items or (type(value) is Obj and value.reads is None)
+
+
+def _is_seen_again(index: int, argument: Value, scope: Scope, call: Node) -> bool:
+    """Whether the caller may look at the argument after the call."""
+    call = call if call.child_count else syntax.call_of(call.parent or call) or call
+    written, frame = syntax.arguments(call)[index : index + 1], scope.frame
+    if not written or frame.node is None:
+        return True
+    if written[0].type in ("object", "array") and not any(map(_is_a_container, heap.inside(argument))):
+        return False
+    for name, is_used_later in _variables_in(written[0], call, frame.node, scope).items():
+        holder = names.holder_of(name, scope)
+        if holder is None or not _is_a_container(holder.values[name]):
+            continue
+        if frame.loops or holder.frame is not frame or is_used_later:
+            return True
+        if any(_holds_too(other, holder.values[name]) for key, other in holder.values.items() if key != name):
+            return True
+    return False
+
+
+def _variables_in(argument: Node, call: Node, function: Node, scope: Scope) -> dict[str, bool]:
+    """For each, whether its name stands again after the call."""
+    known = scope.interpreter.argument_variables
+    if argument.id not in known:
+        spelled = partial(scope.interpreter.project.index.spelled, scope.file, within=function, offset=call.end_byte)
+        found = {name.partition(".")[0] for name, _ in slicing.dotted_names(argument)} - {"this"}
+        known[argument.id] = {name: any(spelled(name)) for name in sorted(found)}
+    return known[argument.id]
+
+
+def _holds_too(other: Value, container: Value) -> bool:
+    return other is container or container in heap.inside(other) or other in heap.inside(container)

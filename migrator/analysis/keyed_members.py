@@ -1,0 +1,53 @@
+"""Members of a class that code assigns to without naming them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from migrator.analysis import demand, implicit
+from migrator.analysis.graph import Scope
+from migrator.analysis.values import (
+    AMBIENT,
+    DATA,
+    Class,
+    Instance,
+    Obj,
+    Value,
+    loosen,
+)
+from migrator.typescript import syntax
+from migrator.typescript.index import Occurrence
+
+if TYPE_CHECKING:
+    from migrator.analysis.classes import ClassInfo
+
+
+def _keyed_assignments(owner: ClassInfo) -> list[Occurrence]:
+    """Where code assigns to members of the class that it does not name: `this[key] = 1`, `Object.assign(this, a)`."""
+    interpreter = owner.interpreter
+    if owner.keyed_assignments is None:
+        owner.keyed_assignments = []
+        index = interpreter.project.index
+        for file in index.files_naming(*owner.related_names):
+            for each in index.mutations(file).by_member.get(None, ()):
+                holder = each.target if each.is_call else syntax.receiver(each.target)
+                if syntax.dotted_name(holder) and demand.may_be_of(owner, file, holder):
+                    owner.keyed_assignments.append(Occurrence(file, each.node))
+    return owner.keyed_assignments
+
+
+def assigned_by_key(receiver: Instance | Class, name: str, scope: Scope) -> list[Value]:
+    """What such assignments may leave in a member."""
+    found: list[Value] = []
+    for file, node in _keyed_assignments(receiver.info):
+        probe, interpreter = Obj({}), scope.interpreter
+        if node.type == "call_expression":
+            given = [demand.value_at(interpreter, file, each, scope) for each in syntax.arguments(node)[1:]]
+            with interpreter.settling():
+                how = syntax.dotted_name(syntax.callee(node)) or ""
+                implicit.reflect(how, [probe, *given], interpreter.top_scope(file), node)
+        else:
+            written = node.child_by_field_name("right")
+            probe.rest = demand.value_at(interpreter, file, written, scope) if written else DATA
+        found += [each for each in (probe.fields.get(name), probe.rest) if each is not None]
+    return [loosen(each, AMBIENT) for each in found]
