@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from migrator.analysis import aliases, declared, heap, names
+from migrator.analysis import aliases, declared, heap, names, positions
 from migrator.analysis.graph import Scope
 from migrator.analysis.values import (
     Data,
@@ -21,15 +21,15 @@ from migrator.typescript import slicing, syntax
 from migrator.typescript.mutations import MUTATING_METHODS
 
 if TYPE_CHECKING:
-    from migrator.analysis.aliases import Parts
+    from migrator.analysis.positions import Parts
 
 
 def note(function: Func, arguments: list[Value], scope: Scope, call: Node) -> None:
     """A function is read with copies of its arguments, so what it does to them is done to the caller's here."""
     for index, argument in enumerate(arguments):
         if type(argument) is not Data and _is_a_container(argument) and _is_seen_again(index, argument, scope, call):
-            position, parts = len(function.bound) + index, aliases.containers_in(argument)
-            if _change_argument(function, position, argument, parts, scope) and parts != aliases.containers_in(
+            position, parts = len(function.bound) + index, positions.containers_in(argument)
+            if _change_argument(function, position, argument, parts, scope) and parts != positions.containers_in(
                 argument
             ):
                 # It has put in new containers, and may have filled those too.

@@ -42,6 +42,7 @@ _DEEPEST_CALLERS = 4
 @dataclass
 class Callers:
     calls: list[Occurrence] = field(default_factory=list)  # of a getter or a setter: the accesses
+    values: list[Occurrence] = field(default_factory=list)  # where it is named and not called
     is_complete: bool = True  # it is neither handed on as a value, nor called by a framework
 
 
@@ -73,19 +74,43 @@ def value_at(
         return expressions.evaluate(node, scope_at(node, outer))
 
 
-def callee_at(interpreter: Interpreter, file: SourceFile, callee: Node) -> Value:
-    """Only as far as it matters whether the project's own code is called."""
-    if syntax.dotted_name(callee) is None and not interpreter.classes.defining(syntax.member_name(callee) or ""):
-        return DATA
-    return _remembered(interpreter, file, callee)
+def targets(interpreter: Interpreter, file: SourceFile, callee: Node) -> list[Value]:
+    """What a call may run, in whichever subclass its code is."""
+    holder, name = syntax.receiver(callee), syntax.member_name(callee)
+    owner = class_around(interpreter, file, callee) if holder.type in ("this", "super") else None
+    if owner is None:
+        return list(options(callee_at(interpreter, file, callee)))
+    if holder.type == "super":
+        return _methods(owner.lineage[1:], name)[:1] if name else [each.value for each in owner.lineage[1:2]]
+    heirs = [info for each in interpreter.classes.behind(owner.node) for info in each.lineage]
+    overrides = _methods([each for each in dict.fromkeys(heirs) if each not in owner.lineage], name)
+    found = options(callee_at(interpreter, file, callee))
+    return [*[each for each in found if not (overrides and isinstance(each, Unknown))], *overrides]
 
 
-def _remembered(interpreter: Interpreter, file: SourceFile, node: Node) -> Value:
+def behind_its_type(interpreter: Interpreter, file: SourceFile, callee: Node) -> list[Value]:
+    """The functions that are passed or returned where a type says only that there is one. That takes longer."""
+    key = ("behind", callee.id)
+    if key not in interpreter.globals:
+        interpreter.globals[key] = DATA
+        interpreter.globals[key] = value_at(interpreter, file, callee, probing=VALUES)
+    return [each for each in options(interpreter.globals[key]) if type(each) is Func]
+
+
+def _methods(classes: list[ClassInfo], name: str | None) -> list[Value]:
+    written = [(info, node) for info in classes for each, node in info.methods if each == name]
+    return [instances.method(info.singleton, info, name or "", node) for info, node in written]
+
+
+def callee_at(interpreter: Interpreter, file: SourceFile, node: Node) -> Value:
+    """Only as far as it matters whose code is called, or whose member is used."""
     key = ("at", node.id)
     if key not in interpreter.globals:
         interpreter.globals[key] = DATA
+        interpreter.unsettled.add(key)
         with interpreter.settling(probing=CLASSES):
             interpreter.globals[key] = expressions.evaluate(node, scope_at(node, interpreter.top_scope(file)))
+        interpreter.unsettled.remove(key)
     return interpreter.globals[key]
 
 
@@ -169,7 +194,7 @@ def _passed(parameter: Node, function: Node, typed: Value, scope: Scope) -> Valu
 def _given_to_callback(call: Node, index: int, scope: Scope) -> Value:
     callee = syntax.callee(call)
     method = syntax.member_name(callee)
-    if method is None or index:
+    if method is None or index != (method in ("reduce", "reduceRight")):
         return data(AMBIENT)
     receiver = expressions.evaluate(syntax.receiver(callee), scope.parent or scope)
     return receiver if method == "then" else members.element(receiver)
@@ -251,7 +276,9 @@ def may_be_of(owner: ClassInfo, file: SourceFile, expression: Node) -> bool:
     first = binding.declaration.child_by_field_name("value") if binding is not None else None
     if first is not None and slicing.is_new_container(first):
         return False
-    for value in options(_remembered(interpreter, file, expression)):
+    if ("at", expression.id) in interpreter.unsettled:
+        return True  # the answer is kept, and must not rest on a value that is still being worked out
+    for value in options(callee_at(interpreter, file, expression)):
         if isinstance(value, Instance | Class) and value.info.is_related_to(owner):
             return True
         if isinstance(value, Shape) and any(map(owner.is_related_to, interpreter.classes.behind(value.node))):
@@ -270,6 +297,7 @@ def callers(interpreter: Interpreter, file: SourceFile, function: Node) -> Calle
                 found.calls.append(Occurrence(home, use if is_accessor or call is None else call))
             elif not syntax.is_declared_by(use):
                 found.is_complete = False
+                found.values.append(Occurrence(home, use))
     return interpreter.callers[function.id]
 
 

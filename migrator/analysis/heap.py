@@ -43,10 +43,11 @@ from migrator.typescript.source import SourceFile
 from migrator.typescript.symbols import Declaration
 
 if TYPE_CHECKING:
-    from migrator.analysis.aliases import Change, Path
+    from migrator.analysis.aliases import Change
     from migrator.analysis.classes import ClassInfo
     from migrator.analysis.incidental import State
     from migrator.analysis.interpreter import Interpreter
+    from migrator.analysis.positions import Path
 
 KEPT = "kept"
 """The origin of a package's object that an earlier call may have left in a lasting place."""
@@ -67,6 +68,10 @@ class Place:
     changes: list[Change] | None = None  # to the objects in it
     value: Value = DATA
     state: State | None = None
+
+    @cached_property
+    def followed(self) -> set[int]:
+        return {use.node.id for use in self.uses}
 
     @cached_property
     def assignments(self) -> list[Occurrence]:
@@ -248,6 +253,25 @@ def settle(
     value = join([value, *lost[:1]])
     place.value = value = _resident(interpreter, value, _DEEPEST) if is_lasting else value
     return value
+
+
+def note_use(place: Place, name: str, scope: Scope, node: Node) -> None:
+    """A member can be reached where no search finds it: by a key, or on a parameter that is typed by its shape."""
+    if place.changes is None:
+        return
+    if node.type == "object_pattern":
+        uses = [each for each in syntax.parts(node) if syntax.property_name(each) == name]
+    else:
+        uses = [node] if node.type in syntax.ACCESSES else []
+    for use in [each for each in uses if each.id not in place.followed]:
+        place.followed.add(use.id)
+        start = [(Occurrence(scope.file, use), ())]
+        changes = aliases.changes_through(scope.interpreter, start, partial(_holds, place.value))
+        if found := [each for each in changes if each not in place.changes]:
+            place.changes, place.state = [*place.changes, *found], None
+            stores.watch(scope.interpreter, place)
+            for change in found:
+                apply(change, place.value, scope.interpreter.top_scope(scope.file), is_plain=False)
 
 
 def _holds_plain_data(declaration: Node, scope: Scope) -> bool:

@@ -12,10 +12,11 @@ from typing import Any, ParamSpec, Protocol, TypeVar
 from tree_sitter import Node
 
 from migrator.analysis import calls, declared, demand, expressions, heap, names, statements
-from migrator.analysis.aliases import Change, Parts, Summary
+from migrator.analysis.aliases import Change, Summary
 from migrator.analysis.classes import Classes, ClassInfo
 from migrator.analysis.conventions import Conventions
 from migrator.analysis.graph import EXACTLY, Component, Frame, Listening, Scope
+from migrator.analysis.positions import Parts
 from migrator.analysis.purity import Purity
 from migrator.analysis.values import (
     CALLER,

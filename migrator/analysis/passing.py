@@ -1,0 +1,69 @@
+"""Where an object stands in the result of a built-in function, or of a package's helper, that is given it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from migrator.analysis import builtins
+from migrator.analysis.positions import Position
+
+Found = list[Position | None]
+
+_PICKS = ("find", "get", "sample", "first", "last", "head", "nth", "min", "max")
+_GROUPS = ("groupBy", "chunk", "partition")
+_MAKES_NEW_OBJECTS = re.compile(r"(?i:.*(?:clonedeep|deep(?:c|merge)|parse))|map|merge|keys|(?:plain|instance)To")
+_ONLY_OF_COLLECTIONS = (builtins.PICKS_FROM_A_COLLECTION | builtins.COPIES_A_COLLECTION) - builtins.METHODS
+_GIVES_ITS_OBJECT = ("set", "add", "sort", "reverse", "catch", "finally", "value")
+
+
+def _in_new(at: Position | None, *names: str | None) -> Position | None:
+    return at and Position(at.path, (*names, *at.wraps))
+
+
+def _from_entries(at: Position) -> Found:
+    """Its argument is a list of pairs, or a Map."""
+    return [at.copied(), at.inside(None) if len(at.wraps) > 1 else None]
+
+
+OF_THE_LANGUAGE: dict[str, Callable[[Position], Found]] = {
+    name: rule
+    for names, rule in (
+        ("Object.freeze Object.seal Promise.resolve Promise.all Proxy", lambda at: [at]),
+        ("Object.values Object.assign Array.from Set", lambda at: [at.copied()]),
+        ("Object.fromEntries Map", _from_entries),
+        ("Object.entries Object.groupBy Map.groupBy", lambda at: [_in_new(at.inside(None), None, None)]),
+        ("Promise.race Promise.any", lambda at: [at.inside(None)]),
+        ("Promise.allSettled", lambda at: [_in_new(at.inside(None), None, "value")]),
+    )
+    for name in names.split()
+}
+
+
+def by_its_method(method: str | None, count: int, at: Position) -> Found:
+    """`count` is that of the arguments."""
+    element = at.inside(None)
+    if method in _ONLY_OF_COLLECTIONS:
+        return [element if method in builtins.PICKS_FROM_A_COLLECTION and not count else at.copied()]
+    if method in builtins.PICKING_METHODS or (method == "reduce" and count == 1):
+        return [element]
+    if method == "next":
+        return [_in_new(element, "value")]
+    if method in builtins.COPYING_METHODS:
+        return [at.copied()]
+    if method == "entries":
+        return [_in_new(element, None, None)]
+    if method in _GIVES_ITS_OBJECT:
+        return [at]
+    if method and at.wraps and method not in builtins.METHODS:  # of a helper's wrapper: a chain, a result, a stream
+        return [element if method.startswith(_PICKS) else at]
+    return []
+
+
+def by_a_helper(name: str, at: Position) -> Found:
+    """Unless it is known to make new objects, its result may hold its argument, or the elements of that."""
+    if _MAKES_NEW_OBJECTS.match(name):
+        return []
+    if name in _GROUPS:
+        return [_in_new(at.copied(), None)]
+    return [at.copied(), at.inside(None) if name.startswith(_PICKS) else at.wrapped()]
