@@ -12,19 +12,19 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from migrator.analysis import demand, stores
+from migrator.analysis import demand, stores, whole_objects
 from migrator.analysis.chance import draws
 from migrator.analysis.values import INPUT
 from migrator.analysis.writes import CLOCKS, Write, is_inline
 from migrator.typescript import slicing, syntax
 from migrator.typescript.index import Occurrence
-from migrator.typescript.mutations import mutation_of
+from migrator.typescript.mutations import ADDING_METHODS, mutation_of
 
 if TYPE_CHECKING:
     from migrator.analysis.heap import Place
     from migrator.analysis.interpreter import Interpreter
 
-__all__ = ["State", "draws", "is_incidental"]
+__all__ = ["State", "draws", "is_incidental", "state_of"]
 
 # A counter that another command shows is a metric or a score, and only its name tells which.
 _NAMES_A_METRIC = re.compile(
@@ -38,12 +38,18 @@ _NAMES_A_COUNT_OF_EVENTS = re.compile(
 )
 _MAY_NAME_A_SCORE = re.compile(r"(?i:hit|miss|uses|served)")
 _HOLDS_COUNTS = re.compile(r"(?i:cache|entry|memo|count|total|health|perf|monitor|info|stat)")
+_IGNORE_THE_ORDER = {*ADDING_METHODS, "sort", "toSorted", "length", "find", "some", "every", "includes"}
 _LISTS = ("keys", "values", "entries", "forEach", "has")
+
+
+def state_of(interpreter: Interpreter, place: Place) -> State:
+    place.state = place.state or State(interpreter, place)
+    return place.state
 
 
 def is_incidental(interpreter: Interpreter, place: Place, at: Occurrence, picked_by: int) -> bool:
     """`picked_by` is what may pick the key or the value: INPUT, CALLER, or 0 for the bot alone."""
-    state = place.state = place.state or State(interpreter, place)
+    state = state_of(interpreter, place)
     key = (at.node.id, picked_by)
     if key not in state.verdicts:
         state.verdicts[key] = False
@@ -58,6 +64,7 @@ class State:
         self._interpreter = interpreter
         self._place = place
         self.write_at = cache(partial(Write.of, interpreter))
+        self.memoises_loosely = cache(self._memoises_loosely)
         self.verdicts: dict[tuple[int, int], bool] = {}
 
     @cached_property
@@ -89,7 +96,7 @@ class State:
 
     def allows(self, write: Write, picked_by: int) -> bool:
         is_chosen = picked_by == INPUT
-        if not self._reads and not self._place.is_shared and (not is_chosen or self._names_a_metric(write, 0)):
+        if (not is_chosen or self._names_a_metric(write, 0)) and self._is_unread:
             return True
         if picked_by and write.keys and write.makes_room and self._has_listed_keys:
             return False
@@ -98,7 +105,28 @@ class State:
         if not self._is_private:
             return False
         is_latch = write.at in self._place.assignments and all(each.sets_a_latch for each in self._writes)
-        return is_latch or "setTimeout" in self._undoings(write) or (not is_chosen and self._limits_a_rate(write))
+        is_fit = is_latch or "setTimeout" in self._undoings(write) or (not is_chosen and self._limits_a_rate(write))
+        return is_fit and not self._may_be_read_unnamed
+
+    @property
+    def _is_unread(self) -> bool:
+        return not self._reads and not self._place.is_shared and not self._may_be_read_unnamed
+
+    @cached_property
+    def _may_be_read_unnamed(self) -> bool:
+        owner, field = self._place.owner, self._place.name.rpartition(".")[2]
+        return owner is not None and whole_objects.may_be_read_unnamed(owner, field)
+
+    @cached_property
+    def shows_its_order(self) -> bool:
+        """Some code reads it as it lies, without sorting it first."""
+        used_for = [syntax.member_name(syntax.wrapped(use.node)[1]) for use in self._reads]
+        return not _IGNORE_THE_ORDER.issuperset(used_for)
+
+    def _memoises_loosely(self, at: Occurrence) -> bool:
+        """What it fetches depends on more than the key, and stays."""
+        write = self.write_at(at)
+        return write.memoises() and not write.memoises(strictly=True) and not self._undoings(write)
 
     def _is_caching(self, write: Write) -> bool:
         if write.makes_room or write.dates_a_memo or (write.memoises() and not (write.keys and self._is_listed)):
@@ -155,14 +183,22 @@ class State:
     def _is_a_metric(self, write: Write, picked_by: int) -> bool:
         if not self._only_counts or not self._names_a_metric(write, picked_by):
             return False
+        if write.keys and picked_by and self._is_a_quota:
+            return False
         return any(each.measures for each in self._writes if each.function == write.function)
+
+    @cached_property
+    def _is_a_quota(self) -> bool:
+        """Its counts are compared with a bound."""
+        if any(each.is_clock for each in self._writes):
+            return False
+        return any(Write.of(self._interpreter, use).bounds_a_count for use in self._reads)
 
     def _undoings(self, write: Write) -> set[str | None]:
         """How the function that makes the change also takes it back."""
         mine = [each for each in self._writes if each.function == write.function]
-        undoing = [
-            each for each in mine if each.deferral and (each.removes or each.at.node.type == "update_expression")
-        ]
+        steps = {each.step for each in mine if each.step and not each.deferral}
+        undoing = [each for each in mine if each.deferral and (each.removes or (each.step and steps - {each.step}))]
         undoing = [each for each in undoing if each.method not in ("shift", "pop", "splice")]
         return {each.deferral for each in undoing} if len(undoing) < len(mine) else set()
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from migrator.analysis import demand, implicit
+from migrator.analysis import demand, helpers, implicit
 from migrator.analysis.graph import Scope
 from migrator.analysis.values import (
     AMBIENT,
@@ -23,16 +23,25 @@ if TYPE_CHECKING:
 
 
 def _keyed_assignments(owner: ClassInfo) -> list[Occurrence]:
-    """Where code assigns to members of the class that it does not name: `this[key] = 1`, `Object.assign(this, a)`."""
+    """Where code assigns to members of the class that it does not name: `this[key] = 1`, `_.merge(this, a)`."""
     interpreter = owner.interpreter
     if owner.keyed_assignments is None:
         owner.keyed_assignments = []
         index = interpreter.project.index
         for file in index.files_naming(*owner.related_names):
-            for each in index.mutations(file).by_member.get(None, ()):
-                holder = each.target if each.is_call else syntax.receiver(each.target)
-                if syntax.dotted_name(holder) and demand.may_be_of(owner, file, holder):
-                    owner.keyed_assignments.append(Occurrence(file, each.node))
+            changed = [
+                (each.node, each.target if each.is_call else syntax.receiver(each.target))
+                for each in index.mutations(file).by_member.get(None, ())
+            ]
+            changed += [
+                (call, syntax.unwrapped(first))
+                for call in helpers.changing_calls(interpreter.project, file)
+                for first in syntax.arguments(call)[:1]
+            ]
+            for node, holder in changed:
+                is_cheap = syntax.dotted_name(holder) or holder.type == "new_expression"
+                if is_cheap and demand.may_be_of(owner, file, holder):
+                    owner.keyed_assignments.append(Occurrence(file, node))
     return owner.keyed_assignments
 
 
@@ -44,8 +53,11 @@ def assigned_by_key(receiver: Instance | Class, name: str, scope: Scope) -> list
         if node.type == "call_expression":
             given = [demand.value_at(interpreter, file, each, scope) for each in syntax.arguments(node)[1:]]
             with interpreter.settling():
-                how = syntax.dotted_name(syntax.callee(node)) or ""
-                implicit.reflect(how, [probe, *given], interpreter.top_scope(file), node)
+                if helper := helpers.changing_calls(interpreter.project, file).get(node):
+                    helpers.fill(helper, [probe, *given], interpreter.top_scope(file), node)
+                else:
+                    how = syntax.dotted_name(syntax.callee(node)) or ""
+                    implicit.reflect(how, [probe, *given], interpreter.top_scope(file), node)
         else:
             written = node.child_by_field_name("right")
             probe.rest = demand.value_at(interpreter, file, written, scope) if written else DATA

@@ -13,6 +13,7 @@ from migrator.analysis import (
     demand,
     expressions,
     heap,
+    helpers,
     implicit,
     members,
     stores,
@@ -130,7 +131,7 @@ def _in_a_namespace(name: str, scope: Scope) -> Symbol | None:
 def of_symbol(symbol: Symbol | SourceFile, scope: Scope) -> Value:
     match symbol:
         case External():
-            return Lib(symbol.package, symbol.name)
+            return Lib(symbol.package, helpers.name_of(symbol))
         case Namespace():
             return Exports(symbol.file)
         case SourceFile():

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from migrator.analysis import aliases, builtins, heap, incidental
+from migrator.analysis import aliases, builtins, change_operands, heap, helpers, incidental
 from migrator.analysis.graph import Scope
 from migrator.analysis.values import (
     CALLER,
@@ -25,7 +25,7 @@ from migrator.analysis.values import (
     Value,
     is_nullish,
 )
-from migrator.typescript import syntax
+from migrator.typescript import slicing, syntax
 from migrator.typescript.index import Occurrence
 from migrator.typescript.mutations import MUTATING_METHODS
 
@@ -52,7 +52,6 @@ _CHANGED_BY = {
     for package in packages.split()
 }
 _CHANGES_A_DATE = {name for name in builtins.METHODS | builtins.VALUE_METHODS if name.startswith("set")}
-_HELPERS_THAT_CHANGE = ("merge", "assign", "extend", "defaults", "set", "unset", "update", "remove", "pull", "fill")
 SOURCES_MATTER = 3  # callers up
 
 
@@ -69,15 +68,35 @@ def watch(interpreter: Interpreter, place: heap.Place) -> None:
 def reached(site: Node, taint: int, scope: Scope) -> None:
     """`taint` is that of the key and the value."""
     for place, change in list(scope.interpreter.watched[site.id]):
-        this = scope.frame.this
-        is_own = place.owner is not None and isinstance(this, Instance) and place.owner in this.info.lineage
-        if (not is_own or getattr(this, "is_lasting", True)) and changes_state(place, change):
+        is_a_write = changes_state(place, change)
+        if not is_a_write and (change.kind, change.name) != ("call", "sort"):
+            continue
+        if change.kind == "escape" and helpers.only_copies(scope.interpreter.project, *change.at):
+            continue
+        if change_operands.is_on_a_passing_instance(place, change, scope):
+            continue
+        if is_a_write:
             write(place, change.at, taint, scope, site, change)
+        elif _sorts_as_the_user_says(place, change, taint, scope):
+            record(MEMORY, place.name, place.name, scope, site)
+
+
+def _sorts_as_the_user_says(place: heap.Place, change: Change, taint: int, scope: Scope) -> bool:
+    """Such an order is more than for show, if other code sees it."""
+    interpreter, (file, call) = scope.interpreter, change.at
+    comparator = slicing.sources(interpreter.project.index, file, syntax.arguments(call))
+    is_kept = any(isinstance(each, Items | Data | Shape) for each in heap.parts_at(place.value, change.path))
+    if not comparator or not is_kept or not incidental.state_of(interpreter, place).shows_its_order:
+        return False
+    scope.frame.source_reach = SOURCES_MATTER
+    if change.site == change.at:
+        taint |= change_operands.taint_in(comparator, scope)
+    return bool(taint & (INPUT | PLAIN | CALLER))
 
 
 def changes_state(place: heap.Place, change: Change) -> bool:
     if change.kind == "escape":
-        return (change.name or "").startswith(_HELPERS_THAT_CHANGE)
+        return helpers.may_change(change.name)
     parts = heap.parts_at(place.value, change.path)
     if change.kind != "call":
         return not parts or not all(isinstance(each, Instance) for each in parts)
@@ -113,6 +132,19 @@ def write(
         scope.frame.source_reach = SOURCES_MATTER
         if taint & (INPUT | PLAIN) or (taint & CALLER and not incidental.is_incidental(interpreter, place, at, CALLER)):
             record(MEMORY, place.name, place.name, scope, node)
+    elif node == at.node and _keeps_a_choice(place, at, taint, scope):
+        record(MEMORY, place.name, place.name, scope, node)
+
+
+def _keeps_a_choice(place: heap.Place, at: Occurrence, taint: int, scope: Scope) -> bool:
+    """It looks like memoising, but the input decides the value and not the key."""
+    state = incidental.state_of(scope.interpreter, place)
+    if not state.memoises_loosely(at):
+        return False
+    scope.frame.source_reach = SOURCES_MATTER
+    return bool(taint & (INPUT | PLAIN)) and not change_operands.taint_in(state.write_at(at).keys, scope) & (
+        INPUT | PLAIN
+    )
 
 
 def record(target: str, subject: str, call: str, scope: Scope, node: Node) -> None:
@@ -126,7 +158,7 @@ def is_changed_through_an_alias(interpreter: Interpreter, place: heap.Place) -> 
         interpreter.globals[key] = FALSE
         uses = [(use, ()) for use in place.uses if _may_thaw(use.node)]
         for each in aliases.changes_through(interpreter, uses, lambda path: True):
-            is_a_helper = each.kind == "escape" and (each.name or "").startswith(_HELPERS_THAT_CHANGE)
+            is_a_helper = each.kind == "escape" and helpers.may_change(each.name)
             if is_a_helper or each.kind in ("assign", "delete", "reflect") or each.name in MUTATING_METHODS:
                 interpreter.globals[key] = TRUE
     return interpreter.globals[key] is TRUE

@@ -168,8 +168,8 @@ class Write:
             if is_apart and any(self._is_the_state(name) and not name.endswith((".has", ".size")) for name in names):
                 yield each
 
-    def memoises(self, wrappers: int = _MOST_WRAPPERS, *, is_fetched: bool = False) -> bool:
-        """A miss is filled with what a hit would have given."""
+    def memoises(self, wrappers: int = _MOST_WRAPPERS, *, is_fetched: bool = False, strictly: bool = False) -> bool:
+        """A miss is filled with what a hit would have given. `strictly`: the key holds all that is fetched by."""
         if (
             self.method is not None and self.method in ADDING_METHODS - {"set"} and not self.is_fetched
         ) or self.removes:
@@ -188,10 +188,14 @@ class Write:
             is_returned = any(map(slicing.is_returned_as_it_is, results))
             if is_fetched and not inputs and not of_key and (results or (self._waits and not self.refuses)):
                 return True
-            if (is_fetched and follows_key and results) or (is_returned and (is_fetched or follows_key)):
+            if (is_fetched and follows_key and results) or (
+                is_returned and (follows_key or (is_fetched and not strictly))
+            ):
                 return True
         callers = self._callers() if wrappers else []
-        return bool(callers) and all(each.memoises(wrappers - 1, is_fetched=is_fetched) for each in callers)
+        return bool(callers) and all(
+            each.memoises(wrappers - 1, is_fetched=is_fetched, strictly=strictly) for each in callers
+        )
 
     @property
     def _waits(self) -> bool:
@@ -294,6 +298,23 @@ class Write:
             if syntax.dotted_name(callee) == "setTimeout":
                 return "setTimeout"
         return None
+
+    @property
+    def step(self) -> str | None:
+        """`+` if it counts up, and `-` if it counts down."""
+        return {"++": "+", "+=": "+", "--": "-", "-=": "-"}.get(syntax.operator(self.at.node))
+
+    @property
+    def bounds_a_count(self) -> bool:
+        """Its function compares what the state holds with something else: not its size, and not with zero."""
+        for comparison in slicing.comparisons(self.function):
+            sides = syntax.parts(comparison)
+            counts = [each for each in sides if self.touches([each])]
+            is_a_size = any(name.endswith((".length", ".size")) for name in self.names(counts))
+            is_a_size |= any(syntax.member_name(each) in ("length", "size") for each in counts)
+            if len(counts) == 1 and not is_a_size and "0" not in map(syntax.text, sides):
+                return True
+        return False
 
     @property
     def limits(self) -> bool:

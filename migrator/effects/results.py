@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from tree_sitter import Node
 
-from migrator.analysis import builtins, calls, expressions, heap, members
+from migrator.analysis import builtins, calls, expressions, heap, helpers, members
 from migrator.analysis.classes import ClassInfo
 from migrator.analysis.graph import Scope, Sink
 from migrator.analysis.values import (
@@ -22,6 +22,8 @@ from migrator.analysis.values import (
     Class,
     Const,
     Func,
+    Instance,
+    Items,
     Lib,
     Obj,
     Template,
@@ -30,6 +32,7 @@ from migrator.analysis.values import (
     guess,
     join,
     loosen,
+    options,
     string_of,
     taint_of,
 )
@@ -138,8 +141,8 @@ def result_of(
         return join([onward, *results])
     if sink is None:
         onward.pending = callee.pending
-    if is_pure_package and _FILLS_ITS_FIRST.fullmatch(callee.method) and isinstance(first, Obj | Lib):
-        members.store(first, None, data(taint), scope, node)
+    if is_pure_package:
+        results += _fill_first(callee, arguments, taint, scope, node)
     if is_pure_package and callee.method in _TAKES_OUT:
         default = expressions.argument(arguments, 1) if callee.path.startswith("ConfigService") else UNDEFINED
         return join([data(taint | AMBIENT), *results, *([default] if string_of(default) else [])])
@@ -161,6 +164,21 @@ def result_of(
         rows = [subject.record] if isinstance(subject, ClassInfo) and sink is not None else []
         return join([onward if onward.held else data(taint), *rows, *results])
     return join([onward, *results])
+
+
+def _fill_first(callee: Lib, arguments: list[Value], taint: int, scope: Scope, node: Node) -> list[Value]:
+    """Does what a helper such as `merge` does to its first argument, and gives back the instances in that."""
+    is_known = helpers.changes(callee.package, callee.method)
+    if not is_known and not _FILLS_ITS_FIRST.fullmatch(callee.method):
+        return []
+    instances: list[Value] = []
+    for first in options(expressions.argument(arguments, 0)):
+        if isinstance(first, Obj | Lib) or (is_known and isinstance(first, Items)):
+            members.store(first, None, data(taint), scope, node)
+        elif is_known and isinstance(first, Instance | Class):
+            helpers.fill(callee.method, [first, *arguments[1:]], scope, node)
+            instances.append(first)
+    return instances
 
 
 def _is_chained(node: Node) -> bool:
