@@ -346,7 +346,7 @@ class _Flow:
         if may_fill:
             self._note("escape", at, function.method, file, call)
         self._into_callbacks(file, syntax.arguments(call)[index + 1 :], call, 0, at.inside(None))
-        self._to_result(file, call, passing.by_a_helper(function.method, at))
+        self._to_result(file, call, passing.by_a_helper(function.package, function.method, at))
 
     def _into_function(
         self, home: SourceFile, function: Node, index: int, file: SourceFile, call: Node, at: Position

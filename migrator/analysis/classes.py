@@ -11,12 +11,15 @@ from tree_sitter import Node
 from migrator.analysis.values import LIVE, STORED, Class, Instance, Value, options
 from migrator.typescript import slicing, syntax
 from migrator.typescript.index import Occurrence
+from migrator.typescript.queries import of_type
 from migrator.typescript.source import SourceFile
 from migrator.typescript.symbols import Declaration
 
 if TYPE_CHECKING:
     from migrator.analysis.graph import Scope
     from migrator.analysis.interpreter import Interpreter
+
+_CHANGES = ("update_expression", "assignment_expression", "augmented_assignment_expression")
 
 
 class ClassInfo:
@@ -52,13 +55,15 @@ class ClassInfo:
 
     @cached_property
     def starting_calls(self) -> list[Node]:
-        """The calls that give an instance's fields their first values."""
+        """The first values of an instance's fields, where they call or change something."""
         fields = [node for nodes in self.members.values() for node in nodes if not syntax.has_token(node, "static")]
         values = [node.child_by_field_name("value") for node in fields]
         return [
             value
             for value in values
-            if value is not None and value.type not in syntax.CLOSURES and any(slicing.calls_in(value))
+            if value is not None
+            and value.type not in syntax.CLOSURES
+            and (any(slicing.calls_in(value)) or any(of_type(value, *_CHANGES)))
         ]
 
     @property

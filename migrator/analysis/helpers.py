@@ -30,11 +30,6 @@ _ONLY_COPIES = re.compile(r"(?:ramda|rambda|remeda|immutable|lodash/fp|just-remo
 _ONE_FUNCTION = re.compile(
     r"(?:lodash\.|lodash(?:-es)?/|underscore/\w+/|es-toolkit/(?:\w+/)+|just-(?:safe-)?)(\w+)(?:\.[cm]?js)?"
 )
-# Any other stays `default`, which is taken to hand on all that it is given. npm spells `lodash.groupby` in lower case.
-_TOLD_APART = re.compile(
-    r"find\w*|get|sample\w*|first|last|head|nth|(?:min|max)(?:By)?|(?:sort|order|group|key)By|chunk|partition|shuffle"
-    r"|cloneDeep|range|times|fromPairs|zipObject"
-)
 
 
 def name_of(imported: External) -> str:
@@ -42,8 +37,7 @@ def name_of(imported: External) -> str:
     found = _ONE_FUNCTION.fullmatch(imported.package) if imported.name == "default" else None
     if found is None:
         return imported.name
-    name = re.sub(r"(?:by|deep|pairs|object)$", lambda word: word[0].title(), found[1])
-    return name if may_change(name) or _TOLD_APART.fullmatch(name) else imported.name
+    return re.sub(r"(?:by|deep|pairs|object)$", lambda word: word[0].title(), found[1])  # as in `lodash.groupby`
 
 
 def may_change(name: str | None) -> bool:

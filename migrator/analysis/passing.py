@@ -12,7 +12,8 @@ Found = list[Position | None]
 
 _PICKS = ("find", "get", "sample", "first", "last", "head", "nth", "min", "max")
 _GROUPS = ("groupBy", "chunk", "partition")
-_MAKES_NEW_OBJECTS = re.compile(r"(?i:.*(?:clonedeep|deep(?:c|merge)|parse))|map|merge|keys|(?:plain|instance)To")
+_COPIES_DEEPLY = re.compile(r"clone-?deep|deep-?(?:c|merge)|klona|rfdc|fast-copy", re.IGNORECASE)
+_MAKES_NEW_OBJECTS = ("map", "merge", "keys", "parse", "safeParse", "plainTo", "instanceTo")
 _ONLY_OF_COLLECTIONS = (builtins.PICKS_FROM_A_COLLECTION | builtins.COPIES_A_COLLECTION) - builtins.METHODS
 _GIVES_ITS_OBJECT = ("set", "add", "sort", "reverse", "catch", "finally", "value")
 
@@ -60,9 +61,9 @@ def by_its_method(method: str | None, count: int, at: Position) -> Found:
     return []
 
 
-def by_a_helper(name: str, at: Position) -> Found:
+def by_a_helper(package: str, name: str, at: Position) -> Found:
     """Unless it is known to make new objects, its result may hold its argument, or the elements of that."""
-    if _MAKES_NEW_OBJECTS.match(name):
+    if name.startswith(_MAKES_NEW_OBJECTS) or _COPIES_DEEPLY.search(f"{package} {name}"):
         return []
     if name in _GROUPS:
         return [_in_new(at.copied(), None)]
