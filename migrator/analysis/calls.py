@@ -14,7 +14,6 @@ from migrator.analysis import (
     changed_arguments,
     collections,
     declared,
-    demand,
     expressions,
     implicit,
     instances,
@@ -68,9 +67,7 @@ if TYPE_CHECKING:
     from migrator.analysis.interpreter import Interpreter
 
 _OF_CLIENTS_TOO = ("set", "add", "delete", "clear")
-_CHANGE_A_LIST = ("push", "unshift", "splice", "pop", "shift")
 _MOST_FRAMES = 16
-_LENDS = ("get", "getOrThrow")
 _ANY_METHOD = (Lib, Unknown, Exports, Shape, Proxy, Func, Callback)
 
 
@@ -304,8 +301,6 @@ def _call_on_data(receiver: Value, name: str, arguments: list[Value], scope: Sco
         return _not_found(f"{name}, on a value of unknown type", arguments, scope, node)
     if name == "next" and arguments and type(receiver) is Data and receiver.taint & AMBIENT:
         return _not_found("next, on an observer whose subscribers were not found", arguments, scope, node)
-    if name in _CHANGE_A_LIST and type(receiver) is Data and receiver.taint & (AMBIENT | CACHED):
-        _note_change_to_a_lent_list(name, scope, node)
     fewest, most = builtins.ARITY.get(name, (0, len(arguments)))
     if fewest <= len(arguments) <= most or type(receiver) in (Obj, Items):
         if name in builtins.METHODS:
@@ -325,19 +320,6 @@ def _call_on_data(receiver: Value, name: str, arguments: list[Value], scope: Sco
     if not receiver.taint & (AMBIENT | STORED | CACHED) and _is_tested_for(node, scope):
         return join([DATA, *results])  # an optional callback that was not given
     return _not_found(f"{name}, on a value of unknown type", arguments, scope, node)
-
-
-def _note_change_to_a_lent_list(name: str, scope: Scope, method: Node) -> None:
-    """The `get` of settings or of a cache gives the very object that it keeps."""
-    interpreter, access = scope.interpreter, syntax.access_named_by(method)
-    if access is None:
-        return
-    holder = syntax.receiver(access)
-    for each in map(syntax.unwrapped, slicing.definitions(interpreter.project.index, scope.file, holder) or [holder]):
-        if each.type == "call_expression" and syntax.member_name(getter := syntax.callee(each)) in _LENDS:
-            lenders = options(demand.callee_at(interpreter, scope.file, getter))
-            if any(isinstance(one, Lib) and one.package not in interpreter.conventions.storages for one in lenders):
-                stores.record(stores.MEMORY, syntax.dotted_name(getter) or name, name, scope, method)
 
 
 def _is_untraced(method: Node, scope: Scope) -> bool:

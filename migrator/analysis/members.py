@@ -14,6 +14,7 @@ from migrator.analysis import (
     implicit,
     instances,
     keyed_members,
+    lent,
     names,
     operators,
     stores,
@@ -80,6 +81,7 @@ def _member(value: Value, name: str, scope: Scope, node: Node) -> Value:
         if name in _ABOUT_CONTAINER:
             return data(value.taint)
         if name == "env" and value.path in ("process", "default", "Bun"):
+            lent.watch_environment(node, scope)
             return data(AMBIENT)
         if value.held is not None and name in _CONTENT_OF_A_BOX:
             return loosen(value.held)
@@ -307,11 +309,11 @@ def store(holder: Value, name: str | None, value: Value, scope: Scope, node: Nod
         elif isinstance(target, Unknown):
             scope.sink("unknown", target.what, f"{name or 'a member'}, which is set on {target.what}", node)
         else:
-            if isinstance(target, Lib) and target.package != names.LANGUAGE:
-                scope.interpreter.libraries.assigned(scope, target, name, value, node)
-            elif isinstance(target, Shape):
+            if isinstance(target, Shape):
                 store(join(declared.implementations(target, scope)), name, value, scope, node)
             calls.hand_over([value], [], scope, node)
+            if isinstance(target, Lib) and target.package != names.LANGUAGE:
+                scope.interpreter.libraries.assigned(scope, target, name, value, node)
 
 
 def put(target: Obj | Items, name: str | None, value: Value) -> None:

@@ -9,7 +9,8 @@ from migrator.effects.rules import Rule, RuleEffect
 
 _GRAPHQL_COMMENT = re.compile(r"#[^\n]*")
 _MUTATION = re.compile(r"\bmutation\b\s*[\w({@\0]")
-_QUERY = re.compile(r"\s*(?:(?:query|fragment)\b[^{]*)?\{\s*(?:[A-Za-z_.\0])")
+_QUERY = re.compile(r"\s*(?:query\b[^{]*)?\{\s*(?:[A-Za-z_.\0])")
+_FRAGMENT = re.compile(r"\s*fragment\b[^{]*\{")
 _CYPHER_NOISE = re.compile(r"//[^\n]*|'[^']*'|\"[^\"]*\"|`[^`]*`")
 _CYPHER_WORD = re.compile(r"(?<![\w.$:])[A-Z]+\b|\0")
 _OPENS_CYPHER = {"MATCH", "OPTIONAL", "WITH", "UNWIND", "RETURN", "CREATE", "MERGE", "DROP"}
@@ -44,7 +45,17 @@ def of_graphql(documents: list[str]) -> RuleEffect:
     documents = [_GRAPHQL_COMMENT.sub("", each) for each in documents]
     if any(map(_MUTATION.search, documents)):
         return "send"
-    return "fetch" if all(map(_QUERY.match, documents)) else "unknown"
+    return "fetch" if all(_QUERY.match(_after_fragments(each)) for each in documents) else "unknown"
+
+
+def _after_fragments(document: str) -> str:
+    """Fragments say nothing of the operation that follows them."""
+    while found := _FRAGMENT.match(document):
+        depth, end = 1, found.end()
+        while depth and end < len(document):
+            depth, end = depth + (document[end] == "{") - (document[end] == "}"), end + 1
+        document = document[end:]
+    return document
 
 
 def _of_cypher(queries: list[str]) -> RuleEffect:

@@ -14,6 +14,12 @@ class LibrarySink(Sink):
     is_pinned: bool = False  # what a write to a cache stores is a choice, and no copy of an answer
 
 
+class Preparation(Sink):
+    """Sets a shared client's credentials or the like. That is part of making a request, if the command makes one."""
+
+    __slots__ = ()
+
+
 def label_of(sink: Sink) -> str:
     if sink.kind == "exec":
         return "exec"  # starting a process and stopping it are one question

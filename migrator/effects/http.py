@@ -4,7 +4,20 @@ import re
 from dataclasses import dataclass
 from itertools import product
 
-from migrator.analysis.values import HOLE, UNDEFINED, Json, Obj, Value, guess, options, texts_of, use
+from migrator.analysis.values import (
+    HOLE,
+    INPUT,
+    STORED,
+    UNDEFINED,
+    Json,
+    Obj,
+    Value,
+    guess,
+    join,
+    options,
+    texts_of,
+    use,
+)
 from migrator.effects import argument_rules, places, replies
 from migrator.plan.model import EffectKind
 
@@ -12,9 +25,10 @@ UNREAD = HOLE * 2
 _HOLES = re.compile(f"{HOLE}[^{HOLE}]*{HOLE}")
 _HOST = re.compile(r"https?://(?:www\.|api\.|hooks\.)?([\w.-]+)", re.IGNORECASE)
 _MODEL_HOST = re.compile(
-    r"https?://(?:[^/]*\.)?(?:(?:openai|anthropic|groq|deepseek|cohere|cloudflare|voyageai)\.com|(?:mistral|x|together"
+    r"https?://(?:[^/]*\.)?(?:(?:openai|anthropic|groq|deepseek|cohere|voyageai)\.com|(?:mistral|x|together"
     r"|openrouter|perplexity|fireworks|cerebras|cohere|upstage|jina)\.ai|together\.xyz|huggingface\.co|openai\.azure\.com"
-    r"|[\w-]*(?:generativelanguage|aiplatform)\.googleapis\.com|[^/]*:11434)/",
+    r"|[\w-]*(?:generativelanguage|aiplatform)\.googleapis\.com|[^/]*:11434"
+    r"|gateway\.ai\.cloudflare\.com|cloudflare\.com/client/v4/accounts/[^/]*/ai)/",
     re.IGNORECASE,
 )
 _MODEL_PATH = re.compile(
@@ -92,7 +106,8 @@ class Request:
         verbs = "|".join(sorted(_HOLES.sub("*", verb) for verb in self.verbs))
         return f"{verbs} {'/'.join([first, *kept])}"
 
-    def effect(self) -> EffectKind:
+    def effect(self, *, names_a_code: bool) -> EffectKind:
+        """`names_a_code`: the function around it speaks of an `authorization_code`, which a body may hide."""
         if any(HOLE in verb for verb in self.verbs):
             return "unknown"
         if "DELETE" in self.verbs:
@@ -102,17 +117,23 @@ class Request:
         if self.verbs - _SAFE_VERBS != {"POST"}:
             return "send"
         if self.addresses and all(map(self._asks_a_model, self.addresses)):
-            return "unknown" if argument_rules.gives_remote_tools([self.body]) else "llm"
+            if argument_rules.gives_remote_tools([self.body]):
+                return "unknown"
+            return "send" if places.is_written([self._parsed_body], "0.conversation") else "llm"
         searches = bool(self.addresses) and all(map(_SEARCH.search, self.addresses))
-        return "fetch" if searches or self._is_graphql_query() or self._renews_a_token() else "send"
+        return "fetch" if searches or self._is_graphql_query() or self._renews_a_token(names_a_code) else "send"
 
     def platform_answered(self, address: Value | None) -> str | None:
         """The chat platform, if this is how a bot without a client library answers the caller."""
         return replies.platform_answered(self.addresses, address, self.body)
 
+    @property
+    def _parsed_body(self) -> Value:
+        return join([each.value if isinstance(each, Json) else each for each in options(self.body)])
+
     def _fields(self) -> set[str] | None:
         """Those of the body, if all of it can be read."""
-        bodies = [each.value if isinstance(each, Json) else each for each in options(self.body)]
+        bodies = options(self._parsed_body)
         objects = [each for each in bodies if isinstance(each, Obj) and each.rest is None]
         return {name for each in objects for name in each.fields} if len(objects) == len(bodies) else None
 
@@ -134,13 +155,15 @@ class Request:
         use(document := places.field(self.body, "query"))
         return argument_rules.of_graphql(texts_of(document) or [""]) == "fetch"
 
-    def _renews_a_token(self) -> bool:
+    def _renews_a_token(self, names_a_code: bool) -> bool:
         """Getting an access token is part of making the call that needs it. Redeeming a user's code is not."""
         use(grant := places.field(self.body, "grant_type"))
         texts = [*self.addresses, *texts_of(self.body)]
         grants = [guess(grant) or "", *[text.partition("grant_type=")[2].partition("&")[0] for text in texts]]
         if any(grants):
             return all(_RENEWING_GRANT.search(each) for each in grants if each)
+        if names_a_code or self.body.taint & (INPUT | STORED) == INPUT:
+            return False
         return bool(self.addresses) and all(map(_TOKEN_PATH.search, self.addresses)) and self._fields() is None
 
 

@@ -1,13 +1,16 @@
 """State that a package keeps in the bot's memory, such as a client's defaults, a search index or a time zone."""
 
 import re
+from collections.abc import Iterable
 
 from tree_sitter import Node
 
-from migrator.analysis import builtins, demand, expressions, heap, stores, timers
+from migrator.analysis import demand, expressions, heap, lent, stores, timers
 from migrator.analysis.graph import Scope
-from migrator.analysis.values import CALLER, INPUT, LIVE, Lib, Value, taint_of
-from migrator.effects.rules import Library
+from migrator.analysis.values import CALLER, INPUT, LIVE, Const, Instance, Lib, Value, fields_of, is_nullish, taint_of
+from migrator.effects import lifetimes
+from migrator.effects.graph import Preparation
+from migrator.effects.rules import Library, Rule
 from migrator.typescript import slicing, syntax
 from migrator.typescript.mutations import mutation_of
 
@@ -15,12 +18,134 @@ _HELPERS = ("dates", "text", "utilities")
 _WITH_BUILDERS = ("discord", "message-builders")
 _BUILDS = re.compile(r"set|add|splice")
 _TAKES_SOMETHING_IN = re.compile(r"(?:set|remove|update|change)[A-Z]\w*|(?:add|create|insert|register)\w*|locale")
+_GOES_WITH_A_REQUEST = re.compile(
+    r"auth|token|api.?key|credential|cookie|client.?id|^timeout$|^user-agent$|^accept$|^content-type$", re.IGNORECASE
+)
+_LENDS = ("get", "getOrThrow", "mget", "peek", "wrap")
+_PAIRS = (
+    (("connect", "connectAsync"), ("close", "disconnect", "quit", "end", "endAsync", "destroy")),
+    (
+        ("subscribe", "subscribeAsync", "psubscribe", "pSubscribe"),
+        ("unsubscribe", "unsubscribeAsync", "punsubscribe", "pUnsubscribe"),
+    ),
+    (("use",), ("eject",)),
+)
 
 
-def note_assignment(holder: Lib, name: str | None, value: Value, scope: Scope, node: Node) -> None:
-    target = node.child_by_field_name("left")
-    if value.taint & INPUT and target is not None and stores.is_reached_from_outside(target, scope):
-        stores.record(stores.MEMORY, holder.path, f"{holder.path}.{name or 'any'}", scope, node)
+def note_assignment(
+    library: Library | None, holder: Lib, name: str | None, value: Value, scope: Scope, node: Node
+) -> None:
+    if scope.interpreter.is_starting or (changed := changed_by(node)) is None:
+        return
+    is_chosen = bool(value.taint & INPUT)
+    if library is not None and library.name == "images" and not is_chosen:
+        return  # a canvas's pen is set anew for each stroke
+    is_always_the_same = (
+        isinstance(value, Const) and len(scope.interpreter.project.index.assignments.get(name, ())) == 1
+    )
+    if library is not None and library.name in _HELPERS and is_always_the_same:
+        return  # a formatter that sets its time zone or its precision
+    is_shared = lifetimes.outlives_the_call(changed, holder, scope) or (
+        is_chosen and stores.is_reached_from_outside(changed, scope)
+    )
+    if not is_shared or (not is_chosen and _is_being_set_up(changed, scope)):
+        return
+    call = f"{holder.path}.{name or 'any'}"
+    if not is_chosen and not is_nullish(value) and _is_for_a_request(name, value):
+        line, in_catch = syntax.line(node), scope.frame.in_catch
+        scope.frame.sinks.append(
+            Preparation("write", stores.MEMORY, call, line, in_catch, subject=holder.path, site=node)
+        )
+    else:
+        stores.record(stores.MEMORY, holder.path, call, scope, node)
+
+
+def changed_by(site: Node) -> Node | None:
+    """The object that an assignment, or a function such as `Object.assign` changes."""
+    if (call := site if site.type == "call_expression" else syntax.call_named_by(site)) is not None:
+        return next(map(syntax.unwrapped, syntax.arguments(call)), None)
+    target = syntax.unwrapped(site.child_by_field_name("left") or site.child_by_field_name("argument") or site)
+    return syntax.receiver(target) if target.type in syntax.ACCESSES else None
+
+
+def is_only_handed_on(holder: Lib | Instance, site: Node) -> bool:
+    """`hash.update(name)`, `dayjs.extend(utc)` and rxjs's `merge` only share a name with a helper that fills it."""
+    call = syntax.call_named_by(site) if site.child_count == 0 else site if site.type == "call_expression" else None
+    if call is None or not isinstance(holder, Lib):
+        return False
+    callee = syntax.callee(call)
+    fewest = 3 if syntax.member_name(callee) in ("set", "update") else 2
+    is_a_function = len(syntax.arguments(call)) >= fewest and syntax.root_of(callee).type != "this"
+    return not is_a_function or holder.package.startswith("rxjs")
+
+
+def _is_for_a_request(name: str | None, value: Value) -> bool:
+    if name in ("headers", "common") and (inside := fields_of(value)):
+        return all(_is_for_a_request(*each) for each in inside.items())
+    return bool(_GOES_WITH_A_REQUEST.search(name or ""))
+
+
+def _is_being_set_up(holder: Node, scope: Scope) -> bool:
+    """`if (!this.api) { this.api = create(); ... }`. Whether the assignment is a write is decided by itself."""
+    interpreter, name, function = scope.interpreter, syntax.dotted_name(holder) or "", scope.frame.node
+    if _is_just_made(name, holder, scope):
+        return True
+    if function is None or not scope.frame.is_named or not name.startswith("this."):
+        return False
+    calls = demand.callers(interpreter, scope.file, function).calls
+    return bool(calls) and all(file is scope.file and _is_just_made(name, call, scope) for file, call in calls)
+
+
+def _is_just_made(name: str, site: Node, scope: Scope) -> bool:
+    function = slicing.function_around(scope.file, site) or site
+    for each in scope.interpreter.project.index.mutations(scope.file).within(function, name.partition(".")[0]):
+        block = each.node.parent and each.node.parent.parent
+        is_before = each.node.end_byte <= site.start_byte and block is not None and syntax.contains(block, site)
+        made = each.node.child_by_field_name("right") if each.node.type == "assignment_expression" else None
+        is_made = made is not None and syntax.unwrapped(made).type in ("new_expression", "call_expression")
+        if is_before and is_made and f"{name}.".startswith(f"{syntax.dotted_name(each.target)}."):
+            return True
+    return False
+
+
+def note_altering(callee: Lib, arguments: list[Value], scope: Scope, node: Node) -> None:
+    """Closing a connection, or changing what it hears or how it asks, matters unless it is this call's own."""
+    access, call = syntax.access_named_by(node), syntax.call_named_by(node)
+    if scope.interpreter.is_starting or access is None or call is None:
+        return
+    holder = syntax.receiver(access)
+    is_set_up = not taint_of(arguments) & INPUT and _is_being_set_up(holder, scope)
+    if not is_set_up and not _is_one_of_a_pair(call, scope) and lifetimes.outlives_the_call(holder, callee, scope):
+        stores.record(stores.MEMORY, callee.package, callee.method, scope, node)
+
+
+def _is_one_of_a_pair(call: Node, scope: Scope) -> bool:
+    """The function leaves things as it found them: it closes what it opened, and drops what it subscribed to."""
+    method = syntax.member_name(syntax.callee(call)) or ""
+    holder = syntax.tokens(syntax.receiver(syntax.callee(call)))
+    for begins, ends in _PAIRS:
+        for other in calls_beside(call, ends if method in begins else begins if method in ends else (), scope):
+            first, last = (call, other) if method in begins else (other, call)
+            topics = [syntax.tokens(each) for one in (first, last) for each in syntax.arguments(one)[:1]]
+            is_the_same = "subscribe" not in begins or topics[1:] in ([], topics[:1])
+            is_in_order = first.start_byte < last.start_byte or "subscribe" in begins
+            if is_in_order and is_the_same and syntax.tokens(syntax.receiver(syntax.callee(other))) == holder:
+                return True
+    return False
+
+
+def calls_beside(site: Node, methods: Iterable[str], scope: Scope) -> list[Node]:
+    """The calls of such methods in the function that the site lies in, and in its closures."""
+    index, function = scope.interpreter.project.index, scope.frame.node or site
+    for promise in promises_around(site, scope)[:1]:
+        function = slicing.function_around(scope.file, promise) or promise
+    words = [word for method in methods for word in index.spelled(scope.file, method, function)]
+    return [call for word in words if syntax.access_named_by(word) and (call := syntax.call_named_by(word))]
+
+
+def promises_around(site: Node, scope: Scope) -> list[Node]:
+    made = [each for each in syntax.ancestors(scope.file.root, site) if each.type == "new_expression"]
+    return [each for each in made if syntax.dotted_name(syntax.callee(each)) == "Promise"]
 
 
 def _note_building(callee: Lib, arguments: list[Value], scope: Scope, node: Node) -> None:
@@ -72,18 +197,30 @@ def _is_kept(written: Node, callee: Lib, scope: Scope) -> bool:
     return stores.is_reached_from_outside(written, scope)
 
 
-def is_on_a_copy(method: Node) -> bool:
-    """`session.items.slice().sort()`."""
-    access = syntax.access_named_by(method)
-    holder = syntax.receiver(access) if access is not None else method
-    return holder.type == "call_expression" and syntax.member_name(syntax.callee(holder)) in builtins.COPYING_METHODS
+def is_the_bots_own(changed: Node | None, rule: Rule, scope: Scope) -> bool:
+    """`session.items.slice().sort()`, or `byRole[name].push(member)`. A table may hold a session's own lists."""
+    if changed is None or rule.target not in ("session", stores.MEMORY):
+        return False
+    return lifetimes.is_a_copy(changed, scope) or (rule.target != "session" and lifetimes.is_a_bucket(changed, scope))
 
 
 def note_call(library: Library, callee: Lib, arguments: list[Value], scope: Scope, node: Node) -> None:
+    if callee.method in _LENDS and _lends(library, callee, scope):
+        lent.watch_result(node, scope)
     if library.default == "pure":
         _note_helping(library, callee, arguments, scope, node)
     if library.name in _WITH_BUILDERS and "Builder." in callee.path:
         _note_building(callee, arguments, scope, node)
+
+
+def _lends(library: Library, callee: Lib, scope: Scope) -> bool:
+    if library.name == "cache":
+        return "keyv" not in callee.package  # which keeps a text, and parses it anew each time
+    # A helper's `get(object, path)` gives a part of what it is handed, and a request's storage ends with the call.
+    is_a_helper = library.name in _HELPERS and callee.path in ("get", "default.get")
+    return (
+        library.default == "pure" and not is_a_helper and callee.package not in scope.interpreter.conventions.storages
+    )
 
 
 def _note_helping(library: Library, callee: Lib, arguments: list[Value], scope: Scope, node: Node) -> None:

@@ -23,18 +23,18 @@ def is_reminder(wait: timers.Wait, way: Way, below: Below) -> bool:
     inside = [edge.target for edge in frame.edges if edge.site == site]
     later = [sink for target in inside for each in below(target) for sink in each.sinks]
     if not wait.is_pause:
-        return any(map(_tells, later)) or (wait.is_long and not _only_tidies(later))
+        return any(map(tells, later)) or (wait.is_long and not _only_tidies(later))
     for frame, site in way[::-1]:
         if site is None or not _is_waited_for(call := timers.call_at(site)):
             break
         if not wait.is_long and timers.is_repeated(frame.node, call):
             return False
         later += _after(call, frame, below)
-        if any(map(_tells, later)):
+        if any(map(tells, later)):
             break
         later += [sink for each in below(frame) for sink in each.sinks if sink.kind in _REQUESTS]
     is_a_throttle = not wait.is_long and any(each.kind in _REQUESTS for each in later)
-    return not is_a_throttle and not wait.in_catch and any(map(_tells, later))
+    return not is_a_throttle and not wait.in_catch and any(map(tells, later))
 
 
 def _is_waited_for(call: Node) -> bool:
@@ -58,7 +58,7 @@ def _only_tidies(sinks: list[Sink]) -> bool:
     return bool(sinks) and all(each.kind == "reply" or isinstance(each, timers.Wait) for each in sinks)
 
 
-def _tells(sink: Sink) -> bool:
+def tells(sink: Sink) -> bool:
     """Removing an answer, or its buttons, tells nobody anything."""
     method = sink.call.rpartition(".")[2]
     if sink.kind != "reply" or method.startswith(_TIDIES) or method.endswith("ReplyMarkup"):

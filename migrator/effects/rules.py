@@ -56,6 +56,7 @@ class Rule:
     overrides: tuple[str, ...] = ()
     lasts: str | None = None
     remembers: bool = False
+    alters: bool = False
     kept: RuleEffect | None = None
 
 

@@ -39,11 +39,13 @@ from migrator.effects import (
     built_ins,
     caches,
     http,
+    listeners,
     model_methods,
     package_state,
     places,
     previews,
     replies,
+    sessions,
     sql,
     updates,
 )
@@ -53,7 +55,7 @@ from migrator.effects.kept_functions import KeptFunctions, family_of
 from migrator.effects.library_index import Catalog
 from migrator.effects.results import REGISTERS, result_of
 from migrator.effects.rules import DECORATOR, NEW, SET, Library, Rule, RuleEffect, split_prefix
-from migrator.typescript import syntax
+from migrator.typescript import queries, syntax
 
 CHAT_PLATFORMS = ("slack", "discord", "telegram")
 _OPEN_ADDRESS = re.compile(f"https?://{HOLE}|{HOLE}[^{HOLE}]*{HOLE}$")
@@ -107,6 +109,7 @@ class Sinks:
         self._kept: dict[str, KeptFunctions] = {}
         self._methods: dict[str, model_methods.ModelMethods] = {}
         self._stores: dict[ClassInfo, str] = {}  # the package that loads each entity
+        self._sessions = sessions.Sessions()
         self._editing: set[Frame] = set()  # those that overwrite a field of a loaded row
 
     def global_value(self, name: str) -> Value | None:
@@ -161,6 +164,8 @@ class Sinks:
 
     def assigned(self, scope: Scope, holder: Lib | Instance, name: str | None, value: Value, node: Node) -> None:
         """A write to a member of a package's object, or of a row."""
+        if name is None and package_state.is_only_handed_on(holder, node):
+            return
         overwrites = updates.overwrites(value, name or "")
         if overwrites and holder.taint & STORED:
             self._editing.add(scope.frame)
@@ -168,12 +173,18 @@ class Sinks:
             if holder.info not in self._stores:
                 return
             holder = Lib(self._stores[holder.info], "Entity", holder.info)
-        library, callee = self._library(holder.package), replace(holder, path=f"{SET}{holder.path}.{name or 'any'}")
+        library = self._library(holder.package)
+        holder = self._sessions.by_its_usual_name(library, holder, scope)
+        callee = replace(holder, path=f"{SET}{holder.path}.{name or 'any'}")
         rule = self._catalog.rule(library, callee.path) if library else None
+        if rule is not None and package_state.is_the_bots_own(package_state.changed_by(node), rule, scope):
+            return
         if library is None and holder.taint & STORED:
             rule = _UNCATALOGUED  # what the package made may be a proxy that saves
+        if library is not None and name is not None and value.taint & LIVE and not scope.interpreter.is_starting:
+            listeners.note_assignment(library, holder, name, scope, node)
         if rule is None:
-            package_state.note_assignment(holder, name, value, scope, node)
+            package_state.note_assignment(library, holder, name, value, scope, node)
         if rule is not None and rule.effect != "pure":
             sink = self._record(_Call(rule, library, callee, [Obj({name or "": value})], scope, node))
             if sink is not None:
@@ -188,11 +199,13 @@ class Sinks:
                 return _receiver_of(callee)
             if len(arguments) > 1 and arguments[0].taint & INPUT:
                 stores.record(stores.MEMORY, "the bot's listeners", name, scope, node)
+        callee = self._sessions.by_its_usual_name(library, callee, scope)
         if library is not None:
             package_state.note_call(library, callee, arguments, scope, node)
         rule = self._catalog.rule(library, callee.path) if library else None
-        if rule is not None and rule.target in ("session", stores.MEMORY) and package_state.is_on_a_copy(node):
-            rule = None if name in builtins.READING_METHODS else rule
+        access = syntax.access_named_by(node) if rule is not None and rule.target and name in builtins.METHODS else None
+        if rule and access is not None and package_state.is_the_bots_own(syntax.receiver(access), rule, scope):
+            return collections.method(_receiver_of(callee), name, arguments, scope, node)
         entity = callee.subject if isinstance(callee.subject, ClassInfo) and callee.taint & STORED else None
         if entity is not None and entity.has(name):
             return calls.call_method(entity.record, name, arguments, scope, node)
@@ -211,11 +224,16 @@ class Sinks:
         _run_what_it_is_given(call)
         if rule.remembers:
             package_state.note_remembering(callee, scope, node)
+        if rule.alters:
+            package_state.note_altering(callee, arguments, scope, node)
         if rule.lasts and places.is_written(arguments, rule.lasts):
             timers.collecting(callee.method, places.at(arguments, rule.lasts), scope, node)
         sink = self._record(call)
         _carry_out(call)
-        return result_of(rule, library, sink, callee, arguments, scope, node)
+        result = result_of(rule, library, sink, callee, arguments, scope, node)
+        if library is not None and scope.frame.node is not None and not scope.interpreter.is_starting:
+            listeners.note_call(library, callee, arguments, scope, node)
+        return result
 
     def _record(self, call: _Call) -> LibrarySink | None:
         rule, scope = call.rule, call.scope
@@ -347,7 +365,7 @@ def _record_request(call: _Call, hooks: Hooks | None) -> LibrarySink:
     request = http.Request.of(
         verbs, address, next((each for each in bodies if each is not UNDEFINED), UNDEFINED), client.bases
     )
-    kind = request.effect()
+    kind = request.effect(names_a_code=_names_an_oauth_code(call))
     platform = request.platform_answered(address) if kind in ("send", "delete") else None
     is_reply = platform is not None or replies.is_reply(rule, kind, call.arguments, in_a_loop=False)
     sink = call.record("reply" if is_reply else kind)
@@ -357,15 +375,23 @@ def _record_request(call: _Call, hooks: Hooks | None) -> LibrarySink:
     return sink
 
 
+def _names_an_oauth_code(call: _Call) -> bool:
+    function = call.scope.frame.node or call.node
+    return call.scope.file.source.find(b"authorization_code", function.start_byte, function.end_byte) >= 0
+
+
 def _findings(call: _Call) -> Iterator[sql.Finding]:
-    rule = call.rule
+    rule, written = call.rule, timers.call_at(call.node)
+    # What is awaited runs by itself, and SQL Server takes a bare name for the call of a procedure.
+    is_run = queries.is_awaited(written) or syntax.member_name(written.parent or written) == "then"
+    is_fragment = rule.fragment and not is_run
     found = call.callee if rule.statement == ("this",) else call.place(rule.statement) or DATA
     for each in options(found):
         if not (rule.fragment and isinstance(each, Func | Lib) and not _texts(each)):
             for text in _texts(each) or [http.UNREAD]:
                 yield from (
                     sql.fragment_findings(text)
-                    if rule.fragment and text[:1] != HOLE
+                    if is_fragment and text[:1] != HOLE
                     else sql.findings(rule.prefix + text)
                 )
 

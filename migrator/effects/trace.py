@@ -15,7 +15,7 @@ from migrator.analysis.timers import Wait
 from migrator.analysis.values import HOLE, Value
 from migrator.effects import answers as keys
 from migrator.effects import caches, previews, reminders
-from migrator.effects.graph import LibrarySink, label_of
+from migrator.effects.graph import LibrarySink, Preparation, label_of
 from migrator.plan.model import Effect, EffectKind, Role, Treatment
 
 # How a frame was reached. The fewer of these hold, the more its effects weigh.
@@ -153,6 +153,8 @@ class _Walk:
         by_sink = {hit.sink: hit for hit in hits}
         fills = caches.fills(list(by_sink), lambda sink: by_sink[sink].way())
         effects = [hit for hit in hits if hit.sink.kind != "reply" and hit.sink not in fills]
+        if any(hit.sink.outside for hit in effects):
+            effects = [hit for hit in effects if type(hit.sink) is not Preparation]
         replies = [hit for hit in hits if hit.sink.kind == "reply"]
         return Trace(effects, replies, list(self._follow_ups), list(self._seen), self._answered)
 
@@ -216,6 +218,7 @@ class _Walk:
         hit = Hit(sink, step, _role(sink, step, answer), is_answered=answer is not None or sink.call in self._answers)
         # Calls on one line are one effect, unless each may need an answer of its own, or they change different tables.
         apart = label_of(sink) if doubt not in (None, "write") or sink.target in caches.CACHES else ""
+        apart = sink.call if type(sink) is Preparation else apart
         table = sink.subject if sink.kind in ("write", "delete") else None
         place = (step.frame.file.path, sink.line, sink.kind, sink.target, apart, table)
         if isinstance(sink, LibrarySink) and sink.recipients:

@@ -16,6 +16,7 @@ from migrator.analysis.values import (
     Instance,
     Items,
     Lib,
+    Obj,
     Shape,
     Token,
     Unknown,
@@ -33,6 +34,8 @@ from migrator.nest.modules import Modules, NestModule, Provider, token_of
 from migrator.typescript import syntax
 from migrator.typescript.source import SourceFile
 from migrator.typescript.symbols import Declaration
+
+_CONFIG = "@nestjs/config"
 
 
 class Injector:
@@ -58,6 +61,8 @@ class Injector:
             return join([provided or typed, Unknown(f"{damaged.path}, which does not parse")])
         if provided is not None and (provided.taint & LIVE or not typed.taint & LIVE):
             return _with_subject(provided, typed)
+        if _names_settings(token) and (not typed.taint & LIVE or _is_a_config_type(typed)):
+            return Obj({}, data(AMBIENT))
         if isinstance(token, Lib) and not typed.taint & LIVE:
             return token
         name = syntax.text(site.child_by_field_name("pattern") or site.child_by_field_name("name") or site)
@@ -159,6 +164,15 @@ class Injector:
         """`ModuleRef.get`."""
         found = [self._of(option, []) for option in options(token) if not isinstance(option, Const) or option.value]
         return join([each if each.taint & LIVE else Unknown("a ModuleRef look-up") for each in found])
+
+
+def _names_settings(token: Value) -> bool:
+    """The `KEY` of what `registerAs` made. Its provider is the plain object that the factory gave."""
+    return isinstance(token, Lib) and token.package == _CONFIG and token.method in ("KEY", "getConfigToken")
+
+
+def _is_a_config_type(typed: Value) -> bool:
+    return isinstance(typed, Lib) and typed.package == _CONFIG
 
 
 def _spelled(token: Value) -> str | None:

@@ -96,7 +96,7 @@ def test_context_menus_text_commands_and_events_are_no_commands(tmp_path):
         ("await dto.who.kick();", {"delete"}),
         ("await i.channel.bulkDelete(5);", {"delete"}),
         ("i.channel.createMessageComponentCollector().on('collect', (c) => c.member.roles.add('1'));", {"send"}),
-        ("i.channel.createMessageCollector().on('collect', (m) => m.delete());", {"delete"}),
+        ("i.channel.createMessageCollector({ max: 1 }).on('collect', (m) => m.delete());", {"delete"}),
     ],
 )
 def test_a_reply_is_told_from_a_send(tmp_path, body, effects):
