@@ -341,7 +341,7 @@ class _Flow:
         else:
             is_imported = isinstance(interpreter.project.lookup(file, syntax.text(syntax.callee(call))), External)
             may_fill = is_imported and syntax.wrapped(call)[1].type == "expression_statement"
-            if not may_fill:
+            if not may_fill and not (is_imported and interpreter.libraries.is_a_helper(function.package)):
                 return
         if may_fill:
             self._note("escape", at, function.method, file, call)

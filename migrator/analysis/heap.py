@@ -257,7 +257,7 @@ def settle(
 
 def note_use(place: Place, name: str, scope: Scope, node: Node) -> None:
     """A member can be reached where no search finds it: by a key, or on a parameter that is typed by its shape."""
-    if place.changes is None:
+    if place.changes is None or scope.interpreter.is_settling:
         return
     if node.type == "object_pattern":
         uses = [each for each in syntax.parts(node) if syntax.property_name(each) == name]

@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING
 from tree_sitter import Node
 
 from migrator.analysis import demand, stores, whole_objects
-from migrator.analysis.chance import draws
 from migrator.analysis.values import INPUT
 from migrator.analysis.writes import CLOCKS, Write, is_inline
 from migrator.typescript import slicing, syntax
@@ -23,8 +22,6 @@ from migrator.typescript.mutations import ADDING_METHODS, mutation_of
 if TYPE_CHECKING:
     from migrator.analysis.heap import Place
     from migrator.analysis.interpreter import Interpreter
-
-__all__ = ["State", "draws", "is_incidental", "state_of"]
 
 # A counter that another command shows is a metric or a score, and only its name tells which.
 _NAMES_A_METRIC = re.compile(

@@ -112,7 +112,7 @@ def member(receiver: Instance | Class, name: str, scope: Scope, node: Node) -> V
     found = receiver.fields.get(name) or _declared_member(receiver, name, scope, node)
     if found is None:
         found = _undeclared_member(receiver, name, scope, node)
-    if type(found) not in (Func, Instance) and _lasts(receiver) and not scope.interpreter.is_settling:
+    if type(found) not in (Func, Instance) and _lasts(receiver):
         for place in filter(None, [scope.interpreter.places.get((each, name)) for each in receiver.info.with_mixins]):
             heap.note_use(place, name, scope, node)
     heap.show_components((receiver, name), scope)

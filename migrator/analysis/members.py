@@ -11,6 +11,7 @@ from migrator.analysis import (
     command_text,
     declared,
     expressions,
+    heap,
     implicit,
     instances,
     keyed_members,
@@ -93,7 +94,7 @@ def _member(value: Value, name: str, scope: Scope, node: Node) -> Value:
     if isinstance(value, Shape):
         return declared.shape_member(value, name, scope, node)
     if isinstance(value, Exports):
-        return _export(value, name, scope)
+        return _export(value, name, scope, node)
     if isinstance(value, Unknown):
         return Unknown(value.what, value.taint, value.is_absent, name)
     if isinstance(value, Proxy):
@@ -146,14 +147,17 @@ def _unlisted(rest: Value, name: str, scope: Scope, node: Node) -> Value:
     return join([found, *stored])
 
 
-def _export(exports: Exports, name: str, scope: Scope) -> Value:
+def _export(exports: Exports, name: str, scope: Scope, node: Node) -> Value:
     project = scope.interpreter.project
     if isinstance(exports.namespace, Declaration):
         inside = project.scope(exports.namespace)
         symbol: Symbol | None = inside.values.get(name) or inside.namespaces.get(name)
     else:
         symbol = project.export(exports.file, name)
-    return names.of_symbol(symbol or Missing(f"{name} in {exports.file.path}"), scope)
+    value = names.of_symbol(symbol or Missing(f"{name} in {exports.file.path}"), scope)
+    if (place := scope.interpreter.places.get(symbol)) is not None:
+        heap.note_use(place, name, scope, node)
+    return value
 
 
 def subscript(value: Value, index: Value, scope: Scope, node: Node) -> Value:

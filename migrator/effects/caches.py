@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from migrator.analysis import incidental
+from migrator.analysis import chance
 from migrator.analysis.graph import Frame, Scope, Sink
 from migrator.analysis.values import (
     CACHED,
@@ -91,7 +91,7 @@ def is_pinned(sink: Sink, scope: Scope, node: Node) -> bool:
         return False
     position = 2 if _method(sink).endswith("ex") else 1
     sources = slicing.sources(index, file, syntax.arguments(call)[position : position + 1], latest=True)
-    if incidental.draws(scope.interpreter, file, sources):
+    if chance.draws(scope.interpreter, file, sources):
         return True
     is_fresh = sink.target == "redis" and not taint_of(sink.arguments[1:]) & CACHED
     refuses = slicing.refuses(list(slicing.tests_before(scope.frame.node or call, call)), call)

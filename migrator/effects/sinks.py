@@ -7,7 +7,7 @@ from typing import get_args
 
 from tree_sitter import Node
 
-from migrator.analysis import builtins, calls, collections, heap, incidental, language, stores, timers
+from migrator.analysis import builtins, calls, chance, collections, heap, language, stores, timers
 from migrator.analysis.classes import ClassInfo
 from migrator.analysis.graph import Frame, Scope
 from migrator.analysis.interpreter import Interpreter
@@ -120,9 +120,12 @@ class Sinks:
 
     def has_no_effects(self, package: str) -> bool:
         library = self._library(package)
-        if library is None or library.default != "pure" or library.hooks:
+        if library is None or not self.is_a_helper(package) or library.hooks:
             return False
         return all(rule.effect == "pure" for rule in library.rules)
+
+    def is_a_helper(self, package: str) -> bool:
+        return (library := self._library(package)) is not None and library.default == "pure"
 
     def keeps_code(self, package: str, interpreter: Interpreter) -> bool:
         return bool(self._kept_by(package, interpreter))
@@ -309,7 +312,7 @@ def _default_rule(library: Library | None, path: str) -> Rule:
 
 def _is_left_to_chance(arguments: list[Value]) -> bool:
     loaders = [each for each in arguments if isinstance(each, Func)]
-    return any(incidental.draws(each.scope.interpreter, each.scope.file, [each.node]) for each in loaders)
+    return any(chance.draws(each.scope.interpreter, each.scope.file, [each.node]) for each in loaders)
 
 
 def _entities(call: _Call) -> list[ClassInfo]:

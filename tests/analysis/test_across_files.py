@@ -33,3 +33,19 @@ def test_another_file_may_show_an_object_whole(tmp_path, shown, is_unread):
         "src/report.ts": f"import {{ flags as all }} from './flags'; export const report = () => {shown};",
     }
     assert is_read_only(tmp_path, "flags.paused = true;", "import { flags } from './flags';", others) == is_unread
+
+
+@pytest.mark.parametrize(
+    ("body", "is_harmless"),
+    [
+        ("lists[command.text as 'yes' | 'no'].push(command.user_id);", False),
+        ("const { yes } = lists; yes.push(command.text);", False),
+        ("((box: { yes: string[] }) => box.yes.push(command.text))(lists);", False),
+        ("const { yes } = await import('./lists'); yes.push(command.text);", False),
+        ("const { yes } = lists; await respond([...yes].reverse().join());", True),
+    ],
+)
+def test_a_variable_is_reached_through_its_module(tmp_path, body, is_harmless):
+    others = {"src/lists.ts": "export const yes: string[] = []; export const no: string[] = [];"}
+    top = "import * as lists from './lists'; export const shown = () => lists.yes.join();"
+    assert is_read_only(tmp_path, body, top, others) == is_harmless
