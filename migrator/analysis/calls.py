@@ -120,11 +120,28 @@ def _call_access(access: Node, name: str, property_: Node, node: Node, scope: Sc
     if name in interpreter.conventions.notable_methods:
         interpreter.conventions.called(receiver, name, arguments, scope, property_)
     result = call_method(receiver, name, arguments, scope, property_)
+    if type(result) not in (Data, Lib) and _may_be_missing(receiver) and _is_an_optional_chain(node):
+        result = join([result, UNDEFINED])
     if len(frame.edges) == first_edge:
         return result
     if type(frame.this) is Instance and (optional := frame.this.info.optional_properties):
         frame.edges[first_edge].optional |= syntax.member_name(syntax.unwrapped(holder)) in optional
     return _judged(result, name, arguments, scope, property_)
+
+
+def _may_be_missing(value: Value) -> bool:
+    if type(value) is Union:
+        return any(map(_may_be_missing, value.options))
+    return type(value) in (Data, Lib, Shape) or (type(value) is Instance and value.is_record)
+
+
+def _is_an_optional_chain(link: Node | None) -> bool:
+    while link is not None:
+        if link.child_by_field_name("optional_chain") or (link.type == "call_expression" and _is_optional_call(link)):
+            return True
+        inner = link.child_by_field_name("function") or link.child_by_field_name("object")
+        link = inner or (link.child(0) if link.type == "non_null_expression" else None)
+    return False
 
 
 def _is_optional_call(call: Node) -> bool:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from migrator.analysis import aliases, declared, heap, names, positions
+from migrator.analysis import aliases, command_text, declared, heap, helpers, names, positions
 from migrator.analysis.graph import Scope
 from migrator.analysis.values import (
     Data,
@@ -29,9 +29,8 @@ def note(function: Func, arguments: list[Value], scope: Scope, call: Node) -> No
     for index, argument in enumerate(arguments):
         if type(argument) is not Data and _is_a_container(argument) and _is_seen_again(index, argument, scope, call):
             position, parts = len(function.bound) + index, positions.containers_in(argument)
-            if _change_argument(function, position, argument, parts, scope) and parts != positions.containers_in(
-                argument
-            ):
+            is_changed = _change_argument(function, position, argument, parts, scope)
+            if is_changed and parts != positions.containers_in(argument):
                 # It has put in new containers, and may have filled those too.
                 _change_argument(function, position, argument, None, scope)
 
@@ -46,6 +45,9 @@ def _change_argument(function: Func, position: int, argument: Value, parts: Part
         is_plain = declared.is_plain(interpreter, file, annotation)
         if change.kind != "call" or change.name in MUTATING_METHODS:
             interpreter.note_changed(argument)
+            for words in filter(command_text.are_words, heap.parts_at(argument, change.path)):
+                if change.kind != "escape" or helpers.may_change(change.name):
+                    command_text.forget(words, scope)
         heap.apply(change, argument, interpreter.top_scope(scope.file), is_plain=is_plain)
     return bool(changes)
 
@@ -53,7 +55,7 @@ def _change_argument(function: Func, position: int, argument: Value, parts: Part
 def _is_a_container(value: Value) -> bool:
     if type(value) is Union:
         return any(map(_is_a_container, value.options))
-    return type(value) is Items or (type(value) is Obj and value.reads is None)
+    return type(value) is Items or (type(value) is Obj and value.reads is None) or command_text.are_words(value)
 
 
 def _is_seen_again(index: int, argument: Value, scope: Scope, call: Node) -> bool:
@@ -76,12 +78,18 @@ def _is_seen_again(index: int, argument: Value, scope: Scope, call: Node) -> boo
 
 
 def _variables_in(argument: Node, call: Node, function: Node, scope: Scope) -> dict[str, bool]:
-    """For each, whether its name stands again after the call."""
+    """For each, whether its name stands again after the call, or in a closure, which may run then."""
     known = scope.interpreter.argument_variables
     if argument.id not in known:
-        spelled = partial(scope.interpreter.project.index.spelled, scope.file, within=function, offset=call.end_byte)
+        spelled = partial(scope.interpreter.project.index.spelled, scope.file, within=function)
         found = {name.partition(".")[0] for name, _ in slicing.dotted_names(argument)} - {"this"}
-        known[argument.id] = {name: any(spelled(name)) for name in sorted(found)}
+        known[argument.id] = {
+            name: any(
+                each.start_byte >= call.end_byte or slicing.function_around(scope.file, each) != function
+                for each in spelled(name)
+            )
+            for name in sorted(found)
+        }
     return known[argument.id]
 
 

@@ -238,7 +238,12 @@ def _assignment(node: Node, scope: Scope) -> Value:
         if operator in ("??=", "||=", "&&="):
             result, value = join([old, loosen(value)]), loosen(value)
         else:
-            value = strings.add([(old, target), (value, node)]) if operator == "+=" else data(value.taint & ~REPLY)
+            is_a_sum = operator == "+=" and not old.taint & REPLY
+            value = (
+                strings.add([(old, target), (value, node)])
+                if is_a_sum
+                else operators.computed(value.taint | old.taint & REPLY)
+            )
             result = value = loosen(value)
     if target.type in syntax.ACCESSES:
         store_in(target, value, scope, node)

@@ -172,7 +172,7 @@ class State:
         may_be_a_score = counts_events and _MAY_NAME_A_SCORE.search(counts_events[0])
         if may_be_a_score and (self._is_bounded or (holder and not _HOLDS_COUNTS.search(holder))):
             counts_events = False  # `boss.hits`, or hits that end a game
-        is_keyed = bool(picked_by and write.keys)
+        is_keyed = bool(picked_by and write.picks)
         return bool(
             _NAMES_A_METRIC.search(name) or (not is_keyed and (counts_events or _MAY_NAME_A_METRIC.search(name)))
         )

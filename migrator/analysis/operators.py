@@ -9,6 +9,7 @@ from tree_sitter import Node
 from migrator.analysis import calls, command_text, expressions, implicit, members, strings
 from migrator.analysis.graph import Scope
 from migrator.analysis.values import (
+    AMBIENT,
     CHECK,
     CHOICE,
     FALSE,
@@ -49,6 +50,11 @@ def truth(value: Value, scope: Scope, node: Node) -> bool | None:
     if isinstance(value, Union):
         return _agreed([truth(option, scope, node) for option in value.options])
     return True if isinstance(value, _PRESENT) else None
+
+
+def computed(taint: int) -> Value:
+    """An id that is worked out from the reply's is another message's, and stays so in a variable that held both."""
+    return data(taint & ~REPLY | AMBIENT if taint & REPLY else taint)
 
 
 def _agreed(verdicts: list[bool | None]) -> bool | None:
@@ -151,7 +157,7 @@ def binary(node: Node, scope: Scope) -> Value:
         return verdict(right.info in left.info.lineage, 0)
     elif kind == "in" and isinstance(right, Obj) and not right.is_payload:
         return members.has_entry(right, left, scope, node)
-    return data(taint & ~REPLY)  # an id that is worked out from the reply's is another message's
+    return computed(taint)
 
 
 def _folded(kind: str, left: Value, right: Value) -> Value | None:

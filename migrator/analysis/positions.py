@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from migrator.analysis import command_text
 from migrator.analysis.values import Items, Obj, Union, Value, options
 
 Path = tuple[str | None, ...]
@@ -66,7 +67,9 @@ def containers_in(value: Value) -> Parts:
 
 
 def _may_hold_a_container(value: Value) -> bool:
-    return type(value) in (Obj, Items) or (type(value) is Union and any(map(_may_hold_a_container, value.options)))
+    if type(value) is Union:
+        return any(map(_may_hold_a_container, value.options))
+    return type(value) in (Obj, Items) or command_text.are_words(value)
 
 
 def is_among(parts: Parts, path: Path) -> bool:

@@ -30,6 +30,7 @@ _ALWAYS_READ = {"await", "async", "import", "super"}
 # Reading is always safe, so a name may be a reason for it.
 _MAY_BE_ACTED_ON = re.compile(r"prompt|instruction|sql|query|statement|url|endpoint|path|key$|id$", re.IGNORECASE)
 _may_be_acted_on = lru_cache(maxsize=4_096)(_MAY_BE_ACTED_ON.search)
+_DECIDE_AN_EFFECT = {"channel", "chat_id", "method"}  # keys: where a message goes, and the verb of a request
 _SHORT_FUNCTION = 400  # bytes
 
 _Unit = tuple[SourceFile, Node, ClassInfo | None]
@@ -111,6 +112,7 @@ class Purity:
             or ("console" in used.names and self._is_console_replaced)
             or any(calls.entities_with(name, interpreter) for name in builtins.VALUE_METHODS & used.methods if name)
             or not interpreter.conventions.notable_keys.isdisjoint(used.keys | used.names)
+            or not _DECIDE_AN_EFFECT.isdisjoint(used.keys)
             or (instance is not None and interpreter.container.is_wrapped(instance, node))
         ):
             yield _Reach.EFFECTS

@@ -11,6 +11,7 @@ from migrator.analysis import calls, expressions, implicit, instances, members, 
 from migrator.analysis.graph import Scope
 from migrator.analysis.values import AMBIENT, LIVE, PLAIN, STORED, UNDEFINED, Items, Value, data, loosen
 from migrator.typescript import syntax
+from migrator.typescript.queries import has_keyword
 
 MAX_UNROLLED = 200
 _DEEPEST_REPEATED = 3
@@ -129,9 +130,8 @@ def _switch(node: Node, outer: Scope) -> Exit:
             body = case.children_by_field_name("body")
             leaves = _run_all(body, scope)
             falls_through = leaves is None
-            if leaves == "return" and "break" in scope.interpreter.project.index.references(scope.file, case).keywords:
-                leaves = "break"
-            exits += [leaves] if leaves else []
+            may_break = leaves == "break" or has_keyword(case, "break")
+            exits += ["break"] if may_break else [leaves] if leaves else []
     always_enters = True in verdicts or any(case.type == "switch_default" for case in cases)
     return _either(exits) if always_enters and not falls_through and "break" not in exits else None
 

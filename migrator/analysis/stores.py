@@ -130,6 +130,8 @@ def write(
         record(MEMORY, place.name, place.name, scope, node)
     elif not incidental.is_incidental(interpreter, place, at, INPUT):
         scope.frame.source_reach = SOURCES_MATTER
+        if node == at.node:
+            taint |= change_operands.taint_in(incidental.state_of(interpreter, place).write_at(at).picks, scope)
         if taint & (INPUT | PLAIN) or (taint & CALLER and not incidental.is_incidental(interpreter, place, at, CALLER)):
             record(MEMORY, place.name, place.name, scope, node)
     elif node == at.node and _keeps_a_choice(place, at, taint, scope):

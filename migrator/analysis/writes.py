@@ -52,6 +52,15 @@ class Write:
             target = inner
         return cls(interpreter, at, syntax.dotted_name(target) or "", keys, values)
 
+    @cached_property
+    def picks(self) -> list[Node]:
+        """Its keys, and what picked the entry that it changes, as in `const song = songs.find(byTitle)`."""
+        file, node = self.at
+        root = syntax.root_of(node.child_by_field_name("left") or node.child_by_field_name("argument") or node)
+        lookups = map(syntax.unwrapped, slicing.definitions(self.interpreter.project.index, file, root))
+        operands = [[*each.children_by_field_name("index"), *syntax.arguments(each)] for each in lookups]
+        return self.keys + [part for each in operands for part in each]
+
     def sources(self, nodes: list[Node]) -> list[Node]:
         if (key := tuple(nodes)) not in self._sources:
             self._sources[key] = slicing.sources(self.interpreter.project.index, self.at.file, nodes, latest=True)

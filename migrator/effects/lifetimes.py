@@ -51,7 +51,8 @@ def is_a_bucket(expression: Node, scope: Scope) -> bool:
         elif is_looked_up or written.type == "subscript_expression":
             table = syntax.receiver(syntax.callee(written) if is_looked_up else written)
             values = options(demand.value_at(scope.interpreter, file, table, scope))
-            if _is_an_accumulator(table, scope) or any(isinstance(each, Obj | Items) for each in values):
+            kinds = {type(each) for each in values}
+            if _is_an_accumulator(table, scope) or (kinds & {Obj, Items} and Lib not in kinds):
                 return True
     return False
 

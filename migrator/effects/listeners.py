@@ -7,7 +7,7 @@ from migrator.analysis.graph import Scope
 from migrator.analysis.values import Lib, Obj, Value, options, string_of
 from migrator.effects import lifetimes, package_state, reminders, trace
 from migrator.effects.rules import NEW, Library
-from migrator.typescript import syntax
+from migrator.typescript import slicing, syntax
 
 _LISTENERS = "the bot's listeners"
 _WATCHES = {"watch", "watchFile", "onSnapshot", "onValue"}
@@ -98,6 +98,8 @@ def _ends_at_once(stream: Lib, call: Node) -> bool:
 
 def _runs_with_the_call(removal: Node, listening: Node, scope: Scope) -> bool:
     """Not so where the listener removes itself once it has spoken, or where the caller is left to do it."""
+    if not slicing.may_follow(scope.file, listening, removal):
+        return False
     handed = {syntax.text(each) for each in syntax.arguments(listening)}
     for function in syntax.ancestors(scope.file.root, removal):
         if function.type in syntax.FUNCTIONS and not syntax.contains(function, listening):

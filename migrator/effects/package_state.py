@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from migrator.analysis import demand, expressions, heap, lent, stores, timers
 from migrator.analysis.graph import Scope
-from migrator.analysis.values import CALLER, INPUT, LIVE, Const, Instance, Lib, Value, fields_of, is_nullish, taint_of
+from migrator.analysis.values import CALLER, INPUT, LIVE, Const, Lib, Value, fields_of, is_nullish, taint_of
 from migrator.effects import lifetimes
 from migrator.effects.graph import Preparation
 from migrator.effects.rules import Library, Rule
@@ -68,17 +68,6 @@ def changed_by(site: Node) -> Node | None:
     return syntax.receiver(target) if target.type in syntax.ACCESSES else None
 
 
-def is_only_handed_on(holder: Lib | Instance, site: Node) -> bool:
-    """`hash.update(name)`, `dayjs.extend(utc)` and rxjs's `merge` only share a name with a helper that fills it."""
-    call = syntax.call_named_by(site) if site.child_count == 0 else site if site.type == "call_expression" else None
-    if call is None or not isinstance(holder, Lib):
-        return False
-    callee = syntax.callee(call)
-    fewest = 3 if syntax.member_name(callee) in ("set", "update") else 2
-    is_a_function = len(syntax.arguments(call)) >= fewest and syntax.root_of(callee).type != "this"
-    return not is_a_function or holder.package.startswith("rxjs")
-
-
 def _is_for_a_request(name: str | None, value: Value) -> bool:
     if name in ("headers", "common") and (inside := fields_of(value)):
         return all(_is_for_a_request(*each) for each in inside.items())
@@ -128,7 +117,7 @@ def _is_one_of_a_pair(call: Node, scope: Scope) -> bool:
             first, last = (call, other) if method in begins else (other, call)
             topics = [syntax.tokens(each) for one in (first, last) for each in syntax.arguments(one)[:1]]
             is_the_same = "subscribe" not in begins or topics[1:] in ([], topics[:1])
-            is_in_order = first.start_byte < last.start_byte or "subscribe" in begins
+            is_in_order = slicing.may_follow(scope.file, first, last)
             if is_in_order and is_the_same and syntax.tokens(syntax.receiver(syntax.callee(other))) == holder:
                 return True
     return False

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from tree_sitter import Node
 
-from migrator.analysis import builtins, calls, expressions, heap, helpers, members
+from migrator.analysis import builtins, calls, command_text, expressions, heap, helpers, members
 from migrator.analysis.classes import ClassInfo
 from migrator.analysis.graph import Scope, Sink
 from migrator.analysis.values import (
@@ -173,7 +173,9 @@ def _fill_first(callee: Lib, arguments: list[Value], taint: int, scope: Scope, n
         return []
     instances: list[Value] = []
     for first in options(expressions.argument(arguments, 0)):
-        if isinstance(first, Obj | Lib) or (is_known and isinstance(first, Items)):
+        if is_known and command_text.are_words(first):
+            command_text.forget(first, scope)
+        elif isinstance(first, Obj) or (is_known and isinstance(first, Items | Lib)):
             members.store(first, None, data(taint), scope, node)
         elif is_known and isinstance(first, Instance | Class):
             helpers.fill(callee.method, [first, *arguments[1:]], scope, node)

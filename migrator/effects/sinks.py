@@ -167,8 +167,6 @@ class Sinks:
 
     def assigned(self, scope: Scope, holder: Lib | Instance, name: str | None, value: Value, node: Node) -> None:
         """A write to a member of a package's object, or of a row."""
-        if name is None and package_state.is_only_handed_on(holder, node):
-            return
         overwrites = updates.overwrites(value, name or "")
         if overwrites and holder.taint & STORED:
             self._editing.add(scope.frame)

@@ -1,7 +1,7 @@
 """Program slicing within one function: what an expression is worked out from, and which tests govern it."""
 
 from collections.abc import Container, Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from tree_sitter import Node
 
@@ -37,7 +37,7 @@ def definitions(index: Index, file: SourceFile, identifier: Node) -> list[Node]:
     if first is None and binding.scope.type in syntax.CLOSURES:
         first = _run_on(binding.scope)
     changes = index.mutations(file).within(binding.scope, binding.name)
-    later = [each.node.child_by_field_name("right") for each in changes if each.target.type == "identifier"]
+    later = [each.node.child_by_field_name("right") for each in changes if each.target.type not in syntax.ACCESSES]
     return [each for each in (first, *later) if each is not None]
 
 
@@ -54,6 +54,22 @@ def _run_on(callback: Node) -> Node | None:
 
 def function_around(file: SourceFile, node: Node) -> Node | None:
     return next((each for each in reversed(syntax.ancestors(file.root, node)) if each.type in syntax.FUNCTIONS), None)
+
+
+def may_follow(file: SourceFile, first: Node, last: Node) -> bool:
+    """Whether one run of their function can reach both, in that order. A closure may run at any time."""
+    around_first, around_last = syntax.ancestors(file.root, first), syntax.ancestors(file.root, last)
+    shared = [each for each in around_first if each in around_last]
+    if any(each.type in (*syntax.FUNCTIONS, "finally_clause") for each in around_last[len(shared) :]):
+        return True
+    apart = around_first[len(shared) :]
+    is_in_the_test = syntax.contains(shared[-1].child_by_field_name("condition") or last, first)
+    is_another_branch = shared[-1].type in ("if_statement", "ternary_expression", "switch_body") and not is_in_the_test
+    blocks = takewhile(lambda each: each.type not in syntax.FUNCTIONS, apart)
+    leaves = any(
+        each.type == "statement_block" and syntax.parts(each)[-1].type == "return_statement" for each in blocks
+    )
+    return first.start_byte < last.start_byte and not is_another_branch and not leaves
 
 
 def call_led_by(argument: Node) -> Node | None:
