@@ -14,7 +14,17 @@ from typing import TYPE_CHECKING, Literal
 from tree_sitter import Node
 
 from migrator.analysis import builtins, declared, demand, instances, names, passing
-from migrator.analysis.positions import DEEPEST, RESULT, Parts, Path, Position, descended, is_among, seen_from
+from migrator.analysis.positions import (
+    DEEPEST,
+    ENTRY_VALUE,
+    RESULT,
+    Parts,
+    Path,
+    Position,
+    descended,
+    is_among,
+    seen_from,
+)
 from migrator.analysis.values import LIVE, Class, Func, Instance, Lib, Unknown, options
 from migrator.typescript import slicing, syntax
 from migrator.typescript.index import Occurrence
@@ -122,25 +132,37 @@ class _Flow:
             case "call_expression" if at.wraps[:1] == (RESULT,):
                 self.follow(file, parent, at.inside(RESULT))
             case "for_in_statement" if parent.child_by_field_name("right") == node and syntax.has_token(parent, "of"):
-                self._bound(file, parent.child_by_field_name("left"), at.inside(None))
+                self._bound(file, parent.child_by_field_name("left"), self._iterated(file, node, at))
             case "public_field_definition" if self._within is None:
                 self._kept_in_field(file, parent, syntax.property_name(parent), at)
             case "ternary_expression" if parent.child_by_field_name("condition") != node:
                 self.follow(file, parent, at)
             case "binary_expression" if syntax.operator(parent) in ("??", "||", "&&"):
                 self.follow(file, parent, at)
+            case "array" if (target := passing.taken_apart_by(parent, node)) is not None:
+                self._bound(file, target, at)
             case "array":
                 self.follow(file, parent, at.wrapped())
             case "pair" if parent.parent is not None:
                 self.follow(file, parent.parent, at.wrapped(syntax.property_name(parent)))
             case "spread_element" if parent.parent is not None and parent.parent.type != "arguments":
-                self.follow(file, parent.parent, at.copied())
+                is_a_list = parent.parent.type == "array"
+                element = self._iterated(file, syntax.parts(parent)[0], at)
+                self.follow(file, parent.parent, element and element.wrapped() if is_a_list else at.copied())
             case "spread_element" if parent.parent is not None and parent.parent.parent is not None:
                 self._passed(file, parent.parent.parent, syntax.parts(parent.parent).index(parent), at.inside(None))
             case "yield_expression":
                 self._returned(file, node, at if syntax.has_token(parent, "*") else at.wrapped())
             case "return_statement" | "arrow_function" if parent.child_by_field_name("parameter") != node:
                 self._returned(file, node, at)
+
+    def _iterated(self, file: SourceFile, collection: Node, at: Position) -> Position | None:
+        element = at.inside(None)
+        made = (
+            slicing.definitions(self._index, file, collection) if at.wraps and collection.type == "identifier" else []
+        )
+        is_a_map = bool(made) and all(syntax.dotted_name(syntax.callee(each)) == "Map" for each in made)
+        return element and element.wrapped(ENTRY_VALUE) if is_a_map else element
 
     def _note(self, kind: str, at: Position, name: str | None, file: SourceFile, node: Node) -> None:
         if not at.wraps or kind == "escape":
@@ -389,13 +411,15 @@ class _Flow:
             case "identifier" | "shorthand_property_identifier_pattern":
                 for use in demand.uses_of_name(self._interpreter, file, target) if self._is_object(at.path) else ():
                     self.follow(use.file, use.node, at)
+            case "array_pattern" if at.wraps[:1] == (ENTRY_VALUE,):
+                self._bound(file, _second(target), at.inside(None))
             case "object_pattern" | "array_pattern":
                 for part in syntax.parts(target):
                     key = syntax.property_name(part.child_by_field_name("left") or part)
                     picked = at.inside(key if target.type == "object_pattern" else None)
                     self._bound(file, part, at.copied() if part.type == "rest_pattern" else picked)
-                if target.type == "array_pattern" and "," in [each.type for each in target.children]:
-                    self._bound(file, next(reversed(syntax.parts(target)), None), at)  # the value of a Map's entry
+                if target.type == "array_pattern":
+                    self._bound(file, _second(target), at)  # the value of a Map's entry
             case "pair_pattern" | "rest_pattern":
                 self._bound(file, syntax.parts(target)[-1], at)
             case "assignment_pattern" | "object_assignment_pattern" | "augmented_assignment_expression":
@@ -438,6 +462,11 @@ class _Flow:
 
 _RETURNS_FROM = {*syntax.FUNCTIONS, "program"}
 _MAY_BE_A_FUNCTION = {*syntax.ACCESSES, "identifier", "call_expression", "ternary_expression", "binary_expression"}
+
+
+def _second(pattern: Node) -> Node | None:
+    has_one = any(each.type == "," for each in pattern.children)
+    return next(reversed(syntax.parts(pattern)), None) if has_one else None
 
 
 def _call_around(method: Node) -> Node | None:

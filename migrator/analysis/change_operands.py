@@ -11,6 +11,7 @@ from migrator.analysis import expressions, names
 from migrator.analysis.graph import Scope
 from migrator.analysis.values import DATA, Instance, Value, options, taint_of
 from migrator.typescript import slicing, syntax
+from migrator.typescript.source import SourceFile
 
 if TYPE_CHECKING:
     from migrator.analysis.aliases import Change
@@ -60,16 +61,20 @@ def _accesses_leading_to(change: Change, scope: Scope) -> Iterator[Node]:
 
 
 def taint_in(nodes: list[Node], scope: Scope) -> int:
-    """Of the variables that the expressions name, apart from those that they declare."""
+    return taint_of(_value_of(each, scope) for each in free_variables(nodes, scope.file, scope))
+
+
+def free_variables(nodes: list[Node], file: SourceFile, scope: Scope) -> list[Node]:
+    """The local variables that the expressions name, apart from those that they declare."""
     named = [name for node in nodes for _, name in slicing.dotted_names(node)]
     holders = [syntax.receiver(each) if syntax.call_of(each) and syntax.member_name(each) else each for each in named]
     bindings = scope.interpreter.project.index.bindings
-    return taint_of(
-        _value_of(each, scope)
+    return [
+        each
         for each in holders
-        if (binding := bindings.of(scope.file, syntax.root_of(each))) is not None
+        if (binding := bindings.of(file, syntax.root_of(each))) is not None
         and not any(syntax.contains(node, binding.declaration) for node in nodes)
-    )
+    ]
 
 
 def _value_of(name: Node, scope: Scope) -> Value:

@@ -224,7 +224,8 @@ def uses_of_member(owner: ClassInfo, name: str) -> list[Occurrence]:
             Occurrence(file, use)
             for file in _files_using(owner, name)
             for use, holder in owner.interpreter.project.index.members_named(file, name)
-            if may_be_of(owner, file, holder)
+            # The list is kept, so it must not rest on a value that is still being worked out.
+            if ("at", holder.id) in owner.interpreter.unsettled or may_be_of(owner, file, holder)
         ] + (_computed_accesses(owner) if name not in dict(owner.methods) else [])
     return owner.member_uses[name]
 
@@ -276,8 +277,6 @@ def may_be_of(owner: ClassInfo, file: SourceFile, expression: Node) -> bool:
     first = binding.declaration.child_by_field_name("value") if binding is not None else None
     if first is not None and slicing.is_new_container(first):
         return False
-    if ("at", expression.id) in interpreter.unsettled:
-        return True  # the answer is kept, and must not rest on a value that is still being worked out
     for value in options(callee_at(interpreter, file, expression)):
         if isinstance(value, Instance | Class) and value.info.is_related_to(owner):
             return True

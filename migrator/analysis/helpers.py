@@ -26,7 +26,7 @@ _COPY_ONLY_NAMED_MEMBERS = ("assign", "assignIn", "extend", "extendOwn")
 _CHANGES_IN_PLACE = re.compile(
     r"(?:lodash|underscore|es-toolkit|just|dot-prop|object-path|class-transformer)(?:[-./].*)?"
 )
-_ONLY_COPIES = re.compile(r"(?:ramda|rambda|remeda|immutable|lodash/fp|just-remove)(?:[./].*)?")
+_ONLY_COPIES = re.compile(r"(?:date-fns|ramda|rambda|remeda|immutable|lodash/fp|just-remove)(?:[./].*)?")
 _ONE_FUNCTION = re.compile(
     r"(?:lodash\.|lodash(?:-es)?/|underscore/\w+/|es-toolkit/(?:\w+/)+|just-(?:safe-)?)(\w+)(?:\.[cm]?js)?"
 )

@@ -103,7 +103,9 @@ class State:
             return False
         is_latch = write.at in self._place.assignments and all(each.sets_a_latch for each in self._writes)
         is_fit = is_latch or "setTimeout" in self._undoings(write) or (not is_chosen and self._limits_a_rate(write))
-        return is_fit and not self._may_be_read_unnamed
+        owner, field = self._place.owner, self._place.name.rpartition(".")[2]
+        is_its_own_business = owner is not None and owner.is_private(field) and bool(self._reads)
+        return is_fit and (is_its_own_business or not self._may_be_read_unnamed)
 
     @property
     def _is_unread(self) -> bool:

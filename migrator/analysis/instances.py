@@ -22,7 +22,7 @@ from migrator.analysis import (
     widening,
 )
 from migrator.analysis.classes import ClassInfo
-from migrator.analysis.graph import Edge, Frame, Scope
+from migrator.analysis.graph import CLASSES, Edge, Frame, Scope
 from migrator.analysis.values import (
     AMBIENT,
     DATA,
@@ -351,7 +351,7 @@ def construct(info: ClassInfo, arguments: list[Value], scope: Scope, node: Node)
     arguments = [*map(widening.bounded, arguments)]
     if len(info.made) >= _WITH_CONSTANTS and scope.interpreter.crossings:
         arguments = scope.interpreter.generalized(arguments)
-    is_lasting = scope.interpreter.is_starting
+    is_lasting = scope.interpreter.is_starting and scope.interpreter.probing != CLASSES
     key = (is_lasting, *[argument.key(4) for argument in arguments])
     if key not in info.made and len(info.made) < MAX_INSTANCES:
         info.made[key] = Instance(info, arguments, is_lasting=is_lasting)

@@ -217,7 +217,11 @@ def entry(table: Obj, key: Value, scope: Scope, node: Node) -> Value:
     if table.taint & LIVE:
         use(key)
     table.dispatches = table.dispatches or bool(table.fields)
-    found: list[Value] = [] if table.rest is None else [implicit.read(table.rest, scope, node), element(table.rest)]
+    found: list[Value] = []
+    if table.rest is not None:
+        # What was spread into an object is its `rest` too, but a Map's records are only its values.
+        spread_in = [each for each in options(table.rest) if not (table.is_map and type(each) is Obj)]
+        found += [implicit.read(table.rest, scope, node), element(join(spread_in, table.rest.taint & ~LIVE))]
     is_sure = False
     for name, value in list(table.fields.items()):
         spelled = strings.key_of(key)

@@ -5,15 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
+from tree_sitter import Node
+
 from migrator.analysis import builtins
-from migrator.analysis.positions import Position
+from migrator.analysis.positions import ENTRY_VALUE, Position
+from migrator.typescript import syntax
 
 Found = list[Position | None]
 
 _PICKS = ("find", "get", "sample", "first", "last", "head", "nth", "min", "max")
-_GROUPS = ("groupBy", "chunk", "partition")
+_GROUPS = ("groupBy", "chunk", "partition", "zip", "toPairs", "entries")
 _COPIES_DEEPLY = re.compile(r"clone-?deep|deep-?(?:c|merge)|klona|rfdc|fast-copy", re.IGNORECASE)
-_MAKES_NEW_OBJECTS = ("map", "merge", "keys", "parse", "safeParse", "plainTo", "instanceTo")
+_MAKES_NEW_OBJECTS = ("map", "merge", "defaultsDeep", "keys", "parse", "safeParse", "plainTo", "instanceTo")
 _ONLY_OF_COLLECTIONS = (builtins.PICKS_FROM_A_COLLECTION | builtins.COPIES_A_COLLECTION) - builtins.METHODS
 _GIVES_ITS_OBJECT = ("set", "add", "sort", "reverse", "catch", "finally", "value")
 
@@ -33,12 +36,31 @@ OF_THE_LANGUAGE: dict[str, Callable[[Position], Found]] = {
         ("Object.freeze Object.seal Promise.resolve Promise.all Proxy", lambda at: [at]),
         ("Object.values Object.assign Array.from Set", lambda at: [at.copied()]),
         ("Object.fromEntries Map", _from_entries),
-        ("Object.entries Object.groupBy Map.groupBy", lambda at: [_in_new(at.inside(None), None, None)]),
+        ("Object.entries", lambda at: [_in_new(at.inside(None), None, ENTRY_VALUE)]),
+        ("Object.groupBy Map.groupBy", lambda at: [_in_new(at.inside(None), None, None)]),
         ("Promise.race Promise.any", lambda at: [at.inside(None)]),
         ("Promise.allSettled", lambda at: [_in_new(at.inside(None), None, "value")]),
     )
     for name in names.split()
 }
+
+
+def taken_apart_by(array: Node, element: Node) -> Node | None:
+    """The `b` that is given `y` in `const [a, b] = await Promise.all([x, y])`."""
+    holder = syntax.wrapped(array)[1]
+    if (
+        holder.type == "arguments"
+        and holder.parent
+        and syntax.dotted_name(syntax.callee(holder.parent)) == "Promise.all"
+    ):
+        holder = syntax.wrapped(holder.parent)[1]
+    pattern = holder.child_by_field_name("name") if holder.type == "variable_declarator" else None
+    targets, values = (
+        syntax.parts(pattern if pattern and pattern.type == "array_pattern" else None),
+        syntax.parts(array),
+    )
+    is_plain = all(each.type not in ("spread_element", "rest_pattern") for each in (*targets, *values))
+    return targets[values.index(element)] if is_plain and len(targets) == len(values) else None
 
 
 def by_its_method(method: str | None, count: int, at: Position) -> Found:
@@ -53,7 +75,7 @@ def by_its_method(method: str | None, count: int, at: Position) -> Found:
     if method in builtins.COPYING_METHODS:
         return [at.copied()]
     if method == "entries":
-        return [_in_new(element, None, None)]
+        return [_in_new(element, None, ENTRY_VALUE)]
     if method in _GIVES_ITS_OBJECT:
         return [at]
     if method and at.wraps and method not in builtins.METHODS:  # of a helper's wrapper: a chain, a result, a stream

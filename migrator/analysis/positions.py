@@ -16,6 +16,8 @@ Parts = frozenset[Path] | None
 DEEPEST = 4
 RESULT = "()"
 """A function holds what it returns, as if in a member of this name."""
+ENTRY_VALUE = "1"
+"""The second of a `[key, value]` pair."""
 _MOST_PARTS = 24
 
 

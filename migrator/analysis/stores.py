@@ -91,6 +91,8 @@ def _sorts_as_the_user_says(place: heap.Place, change: Change, taint: int, scope
     scope.frame.source_reach = SOURCES_MATTER
     if change.site == change.at:
         taint |= change_operands.taint_in(comparator, scope)
+    elif not change_operands.free_variables(syntax.arguments(call), file, scope):
+        return False  # a fixed order does not depend on the helper's other arguments
     return bool(taint & (INPUT | PLAIN | CALLER))
 
 

@@ -7,7 +7,18 @@ from tree_sitter import Node
 
 from migrator.analysis import demand, expressions, heap, lent, stores, timers
 from migrator.analysis.graph import Scope
-from migrator.analysis.values import CALLER, INPUT, LIVE, Const, Lib, Value, fields_of, is_nullish, taint_of
+from migrator.analysis.values import (
+    CALLER,
+    INPUT,
+    LIVE,
+    PLAIN,
+    STORED,
+    Lib,
+    Value,
+    fields_of,
+    is_nullish,
+    taint_of,
+)
 from migrator.effects import lifetimes
 from migrator.effects.graph import Preparation
 from migrator.effects.rules import Library, Rule
@@ -19,7 +30,7 @@ _WITH_BUILDERS = ("discord", "message-builders")
 _BUILDS = re.compile(r"set|add|splice")
 _TAKES_SOMETHING_IN = re.compile(r"(?:set|remove|update|change)[A-Z]\w*|(?:add|create|insert|register)\w*|locale")
 _GOES_WITH_A_REQUEST = re.compile(
-    r"auth|token|api.?key|credential|cookie|client.?id|^timeout$|^user-agent$|^accept$|^content-type$", re.IGNORECASE
+    r"auth|token|api.?key|credential|cookie|client.?id|^timeout$|^user-agent$|^accept\b|^content-type$", re.IGNORECASE
 )
 _LENDS = ("get", "getOrThrow", "mget", "peek", "wrap")
 _PAIRS = (
@@ -40,9 +51,9 @@ def note_assignment(
     is_chosen = bool(value.taint & INPUT)
     if library is not None and library.name == "images" and not is_chosen:
         return  # a canvas's pen is set anew for each stroke
-    is_always_the_same = (
-        isinstance(value, Const) and len(scope.interpreter.project.index.assignments.get(name, ())) == 1
-    )
+    assignments = scope.interpreter.project.index.assignments.get(name, ())
+    spellings = {tuple(syntax.tokens(each.node)) for each in assignments}
+    is_always_the_same = len(spellings) == 1 and not value.taint & (INPUT | CALLER | STORED | PLAIN)
     if library is not None and library.name in _HELPERS and is_always_the_same:
         return  # a formatter that sets its time zone or its precision
     is_shared = lifetimes.outlives_the_call(changed, holder, scope) or (
@@ -79,10 +90,16 @@ def _is_being_set_up(holder: Node, scope: Scope) -> bool:
     interpreter, name, function = scope.interpreter, syntax.dotted_name(holder) or "", scope.frame.node
     if _is_just_made(name, holder, scope):
         return True
-    if function is None or not scope.frame.is_named or not name.startswith("this."):
+    if function is None or not scope.frame.is_named:
         return False
-    calls = demand.callers(interpreter, scope.file, function).calls
-    return bool(calls) and all(file is scope.file and _is_just_made(name, call, scope) for file, call in calls)
+    parameters = [syntax.text(each.child_by_field_name("pattern") or each) for each in syntax.parameters(function)]
+    root, calls = name.partition(".")[0], demand.callers(interpreter, scope.file, function).calls
+
+    def name_at(call: Node) -> str:
+        given = syntax.arguments(call)[parameters.index(root) :][:1] if root in parameters else []
+        return (syntax.dotted_name(given[0]) or "") if given else name if root == "this" else ""
+
+    return bool(calls) and all(file is scope.file and _is_just_made(name_at(call), call, scope) for file, call in calls)
 
 
 def _is_just_made(name: str, site: Node, scope: Scope) -> bool:
@@ -194,7 +211,7 @@ def is_the_bots_own(changed: Node | None, rule: Rule, scope: Scope) -> bool:
 
 
 def note_call(library: Library, callee: Lib, arguments: list[Value], scope: Scope, node: Node) -> None:
-    if callee.method in _LENDS and _lends(library, callee, scope):
+    if callee.method in _LENDS and _lends(library, callee, scope, node):
         lent.watch_result(node, scope)
     if library.default == "pure":
         _note_helping(library, callee, arguments, scope, node)
@@ -202,13 +219,18 @@ def note_call(library: Library, callee: Lib, arguments: list[Value], scope: Scop
         _note_building(callee, arguments, scope, node)
 
 
-def _lends(library: Library, callee: Lib, scope: Scope) -> bool:
+def _lends(library: Library, callee: Lib, scope: Scope, method: Node) -> bool:
     if library.name == "cache":
         return "keyv" not in callee.package  # which keeps a text, and parses it anew each time
     # A helper's `get(object, path)` gives a part of what it is handed, and a request's storage ends with the call.
     is_a_helper = library.name in _HELPERS and callee.path in ("get", "default.get")
+    if library.default != "pure" or is_a_helper or callee.package in scope.interpreter.conventions.storages:
+        return False
+    access = syntax.access_named_by(method)
     return (
-        library.default == "pure" and not is_a_helper and callee.package not in scope.interpreter.conventions.storages
+        access is None
+        or bool(syntax.dotted_name(access))
+        or lifetimes.outlives_the_call(syntax.receiver(access), callee, scope)
     )
 
 
