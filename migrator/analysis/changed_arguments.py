@@ -9,14 +9,7 @@ from tree_sitter import Node
 
 from migrator.analysis import aliases, command_text, declared, heap, helpers, names, positions
 from migrator.analysis.graph import Scope
-from migrator.analysis.values import (
-    Data,
-    Func,
-    Items,
-    Obj,
-    Union,
-    Value,
-)
+from migrator.analysis.values import Data, Func, Items, Obj, Union, Value
 from migrator.typescript import slicing, syntax
 from migrator.typescript.mutations import MUTATING_METHODS
 

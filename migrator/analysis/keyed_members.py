@@ -6,15 +6,7 @@ from typing import TYPE_CHECKING
 
 from migrator.analysis import demand, helpers, implicit
 from migrator.analysis.graph import Scope
-from migrator.analysis.values import (
-    AMBIENT,
-    DATA,
-    Class,
-    Instance,
-    Obj,
-    Value,
-    loosen,
-)
+from migrator.analysis.values import AMBIENT, DATA, Class, Instance, Obj, Value, loosen
 from migrator.typescript import syntax
 from migrator.typescript.index import Occurrence
 

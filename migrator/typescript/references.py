@@ -23,7 +23,7 @@ _QUERY = """
 (pair key: (_) @key)
 [(return_statement (arrow_function)) (return_statement (function_expression)) (arrow_function body: (arrow_function))
  (pair value: (arrow_function)) (pair value: (function_expression)) (object (method_definition))] @function
-["await" "async" "throw" "return" "break" "yield" "new" (super) (import)] @keyword
+["await" "async" "throw" "return" "yield" "new" (super) (import)] @keyword
 """
 
 
@@ -41,7 +41,7 @@ class References(NamedTuple):
     keys: frozenset[str | None]
     """The `k` of `{k: value}`."""
     keywords: frozenset[str]
-    """Of await, async, throw, return, break, yield, new, super and `import()`."""
+    """Of await, async, throw, return, yield, new, super and `import()`."""
     hands_out_functions: bool
     """It returns a function, or writes one into an object."""
 
