@@ -157,12 +157,11 @@ class _Flow:
                 self._returned(file, node, at)
 
     def _iterated(self, file: SourceFile, collection: Node, at: Position) -> Position | None:
-        element = at.inside(None)
-        made = (
-            slicing.definitions(self._index, file, collection) if at.wraps and collection.type == "identifier" else []
-        )
-        is_a_map = bool(made) and all(syntax.dotted_name(syntax.callee(each)) == "Map" for each in made)
-        return element and element.wrapped(ENTRY_VALUE) if is_a_map else element
+        """A Map that was made empty holds the object as a value, since keys are not followed into it."""
+        element, is_local = at.inside(None), 0 < len(at.wraps) < DEEPEST - 1 and collection.type == "identifier"
+        made = slicing.definitions(self._index, file, collection) if is_local else []
+        are_maps = [syntax.dotted_name(syntax.callee(each)) == "Map" and not syntax.arguments(each) for each in made]
+        return element and element.wrapped(ENTRY_VALUE) if made and all(are_maps) else element
 
     def _note(self, kind: str, at: Position, name: str | None, file: SourceFile, node: Node) -> None:
         if not at.wraps or kind == "escape":
@@ -368,7 +367,7 @@ class _Flow:
         if may_fill:
             self._note("escape", at, function.method, file, call)
         self._into_callbacks(file, syntax.arguments(call)[index + 1 :], call, 0, at.inside(None))
-        self._to_result(file, call, passing.by_a_helper(function.package, function.method, at))
+        self._to_result(file, call, passing.by_a_helper(function.package, function.method, index, at))
 
     def _into_function(
         self, home: SourceFile, function: Node, index: int, file: SourceFile, call: Node, at: Position
@@ -411,8 +410,8 @@ class _Flow:
             case "identifier" | "shorthand_property_identifier_pattern":
                 for use in demand.uses_of_name(self._interpreter, file, target) if self._is_object(at.path) else ():
                     self.follow(use.file, use.node, at)
-            case "array_pattern" if at.wraps[:1] == (ENTRY_VALUE,):
-                self._bound(file, _second(target), at.inside(None))
+            case "array_pattern" if at.wraps[:1] == (ENTRY_VALUE,) and (second := _second(target)) is not None:
+                self._bound(file, second, at.inside(None))
             case "object_pattern" | "array_pattern":
                 for part in syntax.parts(target):
                     key = syntax.property_name(part.child_by_field_name("left") or part)
@@ -456,7 +455,9 @@ class _Flow:
             self._into_callbacks(file, syntax.arguments(call)[:1], call, 0, at)
         if method in ("map", "from", "mapValues"):
             self.follow(file, call, at.wrapped())
-        elif method in ("flatMap", "then", "catch", *_REDUCES) or method not in builtins.METHODS:
+        elif method == "flatMap":
+            self.follow(file, call, at.copied() if at.wraps else at)
+        elif method in ("then", "catch", *_REDUCES) or method not in builtins.METHODS:
             self.follow(file, call, at)  # a lock, a retry or a transaction gives what its callback gave
 
 
@@ -465,8 +466,11 @@ _MAY_BE_A_FUNCTION = {*syntax.ACCESSES, "identifier", "call_expression", "ternar
 
 
 def _second(pattern: Node) -> Node | None:
-    has_one = any(each.type == "," for each in pattern.children)
-    return next(reversed(syntax.parts(pattern)), None) if has_one else None
+    """The `value` of `[key, value]` or `[, value]`."""
+    marks = [each for each in pattern.children if each.type != "comment"]
+    commas = [at for at, each in enumerate(marks) if each.type == ","]
+    found = marks[commas[0] + 1] if commas else None
+    return found if found is not None and found.is_named and found.type != "rest_pattern" else None
 
 
 def _call_around(method: Node) -> Node | None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
 from typing import TYPE_CHECKING
 
 from tree_sitter import Node
@@ -39,7 +38,7 @@ def _change_argument(function: Func, position: int, argument: Value, parts: Part
         if change.kind != "call" or change.name in MUTATING_METHODS:
             interpreter.note_changed(argument)
             for words in filter(command_text.are_words, heap.parts_at(argument, change.path)):
-                if change.kind != "escape" or helpers.may_change(change.name):
+                if change.name != "push" and (change.kind != "escape" or helpers.may_change(change.name)):
                     command_text.forget(words, scope)
         heap.apply(change, argument, interpreter.top_scope(scope.file), is_plain=is_plain)
     return bool(changes)
@@ -59,31 +58,28 @@ def _is_seen_again(index: int, argument: Value, scope: Scope, call: Node) -> boo
         return True
     if written[0].type in ("object", "array") and not any(map(_is_a_container, heap.inside(argument))):
         return False
-    for name, is_used_later in _variables_in(written[0], call, frame.node, scope).items():
+    for name in {dotted.partition(".")[0] for dotted, _ in slicing.dotted_names(written[0])} - {"this"}:
         holder = names.holder_of(name, scope)
         if holder is None or not _is_a_container(holder.values[name]):
             continue
-        if frame.loops or holder.frame is not frame or is_used_later:
+        if frame.loops or holder.frame is not frame:
             return True
-        if any(_holds_too(other, holder.values[name]) for key, other in holder.values.items() if key != name):
+        sharing = [key for key, other in holder.values.items() if _holds_too(other, holder.values[name])]
+        if any(_is_used_later(each, call, frame.node, scope) for each in sharing):
             return True
     return False
 
 
-def _variables_in(argument: Node, call: Node, function: Node, scope: Scope) -> dict[str, bool]:
-    """For each, whether its name stands again after the call, or in a closure, which may run then."""
-    known = scope.interpreter.argument_variables
-    if argument.id not in known:
-        spelled = partial(scope.interpreter.project.index.spelled, scope.file, within=function)
-        found = {name.partition(".")[0] for name, _ in slicing.dotted_names(argument)} - {"this"}
-        known[argument.id] = {
-            name: any(
-                each.start_byte >= call.end_byte or slicing.function_around(scope.file, each) != function
-                for each in spelled(name)
-            )
-            for name in sorted(found)
-        }
-    return known[argument.id]
+def _is_used_later(name: str, call: Node, function: Node, scope: Scope) -> bool:
+    """The name can be reached after the call, or stands in a closure, which may run then."""
+    known, file = scope.interpreter.later_uses, scope.file
+    if (call.id, name) not in known:
+        known[call.id, name] = any(
+            (each.start_byte >= call.end_byte and slicing.may_follow(file, call, each))
+            or slicing.function_around(file, each) != function
+            for each in scope.interpreter.project.index.spelled(file, name, function)
+        )
+    return known[call.id, name]
 
 
 def _holds_too(other: Value, container: Value) -> bool:

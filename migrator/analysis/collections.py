@@ -119,7 +119,7 @@ def _said_words(
     if name == "map" and isinstance(callback, Func):
         probe = command_text.CommandText(receiver.supposed, "word", -1)
         if calls.call(callback, [probe, DATA], scope, node) == probe:
-            return receiver
+            return replace(receiver)  # a list of its own, which may be changed apart from this one
     return method(data(INPUT), name, arguments, scope, node)
 
 

@@ -340,13 +340,15 @@ def forget(words: CommandText, scope: Scope) -> None:
         around = around.parent
     seen: set[int] = set()
     for table in tables:
+        if id(table) in seen:
+            continue
         seen.add(id(table))
         for name, value in table.items():
             if any(each is words for each in options(value)):
                 table[name] = data(INPUT) if value is words else join([value, data(INPUT)])
             holders = [each for each in options(value) if type(each) is Obj or type(each) is Instance]
             is_near = [each for each in holders if not (type(each) is Instance and each.is_provider)]
-            tables += [each.fields for each in is_near if id(each.fields) not in seen]
+            tables += [each.fields for each in is_near]
 
 
 def _words_method(said: CommandText, name: str, literal: str | None, number: int, count: int) -> Value | None:

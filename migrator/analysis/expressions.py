@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from itertools import pairwise
 
 from tree_sitter import Node
 
@@ -115,9 +114,8 @@ def _sequence(node: Node, scope: Scope) -> list[Value]:
 
 def _array(node: Node, scope: Scope) -> Value:
     values = _sequence(node, scope)
-    marks = [kind for each in node.children if (kind := each.type) != "comment"]
-    if ("[", ",") in (pairs := [*pairwise(marks)]) or (",", ",") in pairs:
-        values.insert(0, Spread(UNDEFINED, 0))  # it has a hole
+    if syntax.has_a_hole(node):
+        values.insert(0, Spread(UNDEFINED, 0))
     return rest_of(values, 0)
 
 

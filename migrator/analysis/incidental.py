@@ -102,10 +102,19 @@ class State:
         if not self._is_private:
             return False
         is_latch = write.at in self._place.assignments and all(each.sets_a_latch for each in self._writes)
-        is_fit = is_latch or "setTimeout" in self._undoings(write) or (not is_chosen and self._limits_a_rate(write))
+        is_a_flag = is_latch or "setTimeout" in self._undoings(write)
+        if not is_a_flag and (is_chosen or not self._limits_a_rate(write)):
+            return False
+        return self._is_internal(is_a_flag=is_a_flag) or not self._may_be_read_unnamed
+
+    def _is_internal(self, *, is_a_flag: bool) -> bool:
+        """It is private and tested. A record's flag, such as a poll's `closed`, is shown along with the record."""
         owner, field = self._place.owner, self._place.name.rpartition(".")[2]
-        is_its_own_business = owner is not None and owner.is_private(field) and bool(self._reads)
-        return is_fit and (is_its_own_business or not self._may_be_read_unnamed)
+        if owner is None or not owner.is_private(field) or not self._reads:
+            return False
+        return not is_a_flag or any(
+            each.is_injectable for each in (owner, *self._interpreter.classes.behind(owner.node))
+        )
 
     @property
     def _is_unread(self) -> bool:

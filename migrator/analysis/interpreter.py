@@ -132,7 +132,7 @@ class Interpreter:
         self._settling = 0
         self.probing = EXACTLY
         self.plain_parameters: dict[int, frozenset[int]] = {}
-        self.argument_variables: dict[int, dict[str, bool]] = {}
+        self.later_uses: dict[tuple[int, str], bool] = {}  # by call and variable
         self.crossings = 0  # how many calls from one provider to another lead to the one being read
         self.purity = Purity(self)
         self._contexts: dict[Hashable, Contexts] = {}

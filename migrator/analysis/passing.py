@@ -25,8 +25,8 @@ def _in_new(at: Position | None, *names: str | None) -> Position | None:
     return at and Position(at.path, (*names, *at.wraps))
 
 
-def _from_entries(at: Position) -> Found:
-    """Its argument is a list of pairs, or a Map."""
+def _flattened(at: Position) -> Found:
+    """Of a list of lists or of pairs. A Map, or a list that is flat already, is only copied."""
     return [at.copied(), at.inside(None) if len(at.wraps) > 1 else None]
 
 
@@ -35,7 +35,7 @@ OF_THE_LANGUAGE: dict[str, Callable[[Position], Found]] = {
     for names, rule in (
         ("Object.freeze Object.seal Promise.resolve Promise.all Proxy", lambda at: [at]),
         ("Object.values Object.assign Array.from Set", lambda at: [at.copied()]),
-        ("Object.fromEntries Map", _from_entries),
+        ("Object.fromEntries Map", _flattened),
         ("Object.entries", lambda at: [_in_new(at.inside(None), None, ENTRY_VALUE)]),
         ("Object.groupBy Map.groupBy", lambda at: [_in_new(at.inside(None), None, None)]),
         ("Promise.race Promise.any", lambda at: [at.inside(None)]),
@@ -60,6 +60,7 @@ def taken_apart_by(array: Node, element: Node) -> Node | None:
         syntax.parts(array),
     )
     is_plain = all(each.type not in ("spread_element", "rest_pattern") for each in (*targets, *values))
+    is_plain = is_plain and not syntax.has_a_hole(array) and not syntax.has_a_hole(pattern or array)
     return targets[values.index(element)] if is_plain and len(targets) == len(values) else None
 
 
@@ -72,10 +73,12 @@ def by_its_method(method: str | None, count: int, at: Position) -> Found:
         return [element]
     if method == "next":
         return [_in_new(element, "value")]
-    if method in builtins.COPYING_METHODS:
+    if method == "flat":
+        return _flattened(at)
+    if method in builtins.COPYING_METHODS or (method in ("sort", "reverse") and at.wraps):
         return [at.copied()]
     if method == "entries":
-        return [_in_new(element, None, ENTRY_VALUE)]
+        return [_in_new(element, None, None)]
     if method in _GIVES_ITS_OBJECT:
         return [at]
     if method and at.wraps and method not in builtins.METHODS:  # of a helper's wrapper: a chain, a result, a stream
@@ -83,8 +86,12 @@ def by_its_method(method: str | None, count: int, at: Position) -> Found:
     return []
 
 
-def by_a_helper(package: str, name: str, at: Position) -> Found:
+def by_a_helper(package: str, name: str, index: int, at: Position) -> Found:
     """Unless it is known to make new objects, its result may hold its argument, or the elements of that."""
+    if name.startswith(("merge", "defaults")) and not index and at.wraps:
+        return [at]
+    if name in ("fromPairs", "flatten"):
+        return _flattened(at)
     if name.startswith(_MAKES_NEW_OBJECTS) or _COPIES_DEEPLY.search(f"{package} {name}"):
         return []
     if name in _GROUPS:

@@ -38,7 +38,7 @@ class Position(NamedTuple):
 
     def copied(self) -> Position | None:
         element = self.inside(None)
-        return element and element.wrapped(self.wraps[0] if self.wraps else None)
+        return element and element.wrapped(self.wraps[0] if self.wraps[:1] not in ((), (ENTRY_VALUE,)) else None)
 
     def through(self, inner: Position) -> Position | None:
         """`inner` is a position of what stands at this one, as a function has it of its argument."""

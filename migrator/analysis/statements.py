@@ -11,12 +11,13 @@ from migrator.analysis import calls, expressions, implicit, instances, members, 
 from migrator.analysis.graph import Scope
 from migrator.analysis.values import AMBIENT, LIVE, PLAIN, STORED, UNDEFINED, Items, Value, data, loosen
 from migrator.typescript import syntax
-from migrator.typescript.queries import has_keyword
+from migrator.typescript.queries import of_type
 
 MAX_UNROLLED = 200
 _DEEPEST_REPEATED = 3
 _T = TypeVar("_T")
 Exit = str | None  # "return" (a throw too), "break" or "continue"; None where the next statement may run
+_BREAKABLE = {"switch_statement", "for_statement", "for_in_statement", "while_statement", "do_statement"}
 
 
 def run(node: Node | None, scope: Scope) -> Exit:
@@ -130,10 +131,18 @@ def _switch(node: Node, outer: Scope) -> Exit:
             body = case.children_by_field_name("body")
             leaves = _run_all(body, scope)
             falls_through = leaves is None
-            may_break = leaves == "break" or has_keyword(case, "break")
+            may_break = leaves == "break" or _may_break(case)
             exits += ["break"] if may_break else [leaves] if leaves else []
     always_enters = True in verdicts or any(case.type == "switch_default" for case in cases)
     return _either(exits) if always_enters and not falls_through and "break" not in exits else None
+
+
+def _may_break(case: Node) -> bool:
+    """A `break` without a label, in an inner loop or switch, ends only that."""
+    return any(
+        each.child_by_field_name("label") or _BREAKABLE.isdisjoint(one.type for one in syntax.ancestors(case, each))
+        for each in of_type(case, "break_statement")
+    )
 
 
 def _for_each(node: Node, scope: Scope) -> Exit:

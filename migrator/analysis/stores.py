@@ -89,9 +89,12 @@ def _sorts_as_the_user_says(place: heap.Place, change: Change, taint: int, scope
     if not comparator or not is_kept or not incidental.state_of(interpreter, place).shows_its_order:
         return False
     scope.frame.source_reach = SOURCES_MATTER
+    function = slicing.function_around(file, call) or call
+    switches = [each for each in syntax.ancestors(function, call) if each.type == "switch_statement"]
+    tests = [*slicing.tests_before(function, call), *[syntax.parts(each)[0] for each in switches]]
     if change.site == change.at:
         taint |= change_operands.taint_in(comparator, scope)
-    elif not change_operands.free_variables(syntax.arguments(call), file, scope):
+    elif not change_operands.free_variables([*syntax.arguments(call), *tests], file, scope):
         return False  # a fixed order does not depend on the helper's other arguments
     return bool(taint & (INPUT | PLAIN | CALLER))
 

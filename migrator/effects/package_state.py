@@ -13,6 +13,7 @@ from migrator.analysis.values import (
     LIVE,
     PLAIN,
     STORED,
+    Const,
     Lib,
     Value,
     fields_of,
@@ -53,7 +54,7 @@ def note_assignment(
         return  # a canvas's pen is set anew for each stroke
     assignments = scope.interpreter.project.index.assignments.get(name, ())
     spellings = {tuple(syntax.tokens(each.node)) for each in assignments}
-    is_always_the_same = len(spellings) == 1 and not value.taint & (INPUT | CALLER | STORED | PLAIN)
+    is_always_the_same = len(spellings) == 1 and _is_fixed(value, node)
     if library is not None and library.name in _HELPERS and is_always_the_same:
         return  # a formatter that sets its time zone or its precision
     is_shared = lifetimes.outlives_the_call(changed, holder, scope) or (
@@ -69,6 +70,15 @@ def note_assignment(
         )
     else:
         stores.record(stores.MEMORY, holder.path, call, scope, node)
+
+
+def _is_fixed(value: Value, assignment: Node) -> bool:
+    """A constant, a package's constant or a setting."""
+    written = assignment.child_by_field_name("right") if assignment.type == "assignment_expression" else None
+    if written is None or value.taint & (INPUT | CALLER | STORED | PLAIN):
+        return False
+    is_a_setting = syntax.member_name(syntax.callee(written)) in _LENDS or syntax.tokens(written)[:1] == ["process"]
+    return isinstance(value, Const | Lib) or is_a_setting
 
 
 def changed_by(site: Node) -> Node | None:
@@ -109,6 +119,8 @@ def _is_just_made(name: str, site: Node, scope: Scope) -> bool:
         is_before = each.node.end_byte <= site.start_byte and block is not None and syntax.contains(block, site)
         made = each.node.child_by_field_name("right") if each.node.type == "assignment_expression" else None
         is_made = made is not None and syntax.unwrapped(made).type in ("new_expression", "call_expression")
+        if scope.interpreter.project.index.bindings.of(scope.file, syntax.root_of(each.target)) is not None:
+            continue  # a local variable that holds a shared client got it from elsewhere
         if is_before and is_made and f"{name}.".startswith(f"{syntax.dotted_name(each.target)}."):
             return True
     return False

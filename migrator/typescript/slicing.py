@@ -1,12 +1,13 @@
 """Program slicing within one function: what an expression is worked out from, and which tests govern it."""
 
 from collections.abc import Container, Iterator
-from itertools import pairwise, takewhile
+from itertools import pairwise
 
 from tree_sitter import Node
 
 from migrator.typescript import syntax
 from migrator.typescript.index import Index
+from migrator.typescript.queries import has_keyword
 from migrator.typescript.source import SourceFile
 
 _NAMES = ("identifier", "this", "shorthand_property_identifier", *syntax.ACCESSES)
@@ -57,19 +58,29 @@ def function_around(file: SourceFile, node: Node) -> Node | None:
 
 
 def may_follow(file: SourceFile, first: Node, last: Node) -> bool:
-    """Whether one run of their function can reach both, in that order. A closure may run at any time."""
+    """Whether one run of their function can reach both in that order, loops aside. A closure may run at any time."""
     around_first, around_last = syntax.ancestors(file.root, first), syntax.ancestors(file.root, last)
     shared = [each for each in around_first if each in around_last]
-    if any(each.type in (*syntax.FUNCTIONS, "finally_clause") for each in around_last[len(shared) :]):
+    apart, leading = around_first[len(shared) :], {each.type for each in around_last[len(shared) :]}
+    if not leading.isdisjoint((*syntax.FUNCTIONS, "finally_clause", "catch_clause")):
         return True
-    apart = around_first[len(shared) :]
-    is_in_the_test = syntax.contains(shared[-1].child_by_field_name("condition") or last, first)
-    is_another_branch = shared[-1].type in ("if_statement", "ternary_expression", "switch_body") and not is_in_the_test
-    blocks = takewhile(lambda each: each.type not in syntax.FUNCTIONS, apart)
-    leaves = any(
-        each.type == "statement_block" and syntax.parts(each)[-1].type == "return_statement" for each in blocks
-    )
-    return first.start_byte < last.start_byte and not is_another_branch and not leaves
+    if first.start_byte >= last.start_byte:
+        return False
+    if any(each.type in (*syntax.FUNCTIONS, "try_statement") for each in apart):
+        return True
+    if shared[-1].type == "switch_body":
+        return not _ends_with(apart[0], "break_statement", "return_statement")
+    if shared[-1].type in ("if_statement", "ternary_expression"):
+        test = shared[-1].child_by_field_name("condition") or first
+        if not syntax.contains(test, first):
+            return False
+    return not any(_ends_with(each, "return_statement") and not has_keyword(each, "break") for each in apart)
+
+
+def _ends_with(statement: Node, *kinds: str) -> bool:
+    while statement.type in ("statement_block", "switch_case", "switch_default") and syntax.parts(statement):
+        statement = syntax.parts(statement)[-1]
+    return statement.type in kinds
 
 
 def call_led_by(argument: Node) -> Node | None:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import pairwise
 from operator import attrgetter
 from sys import intern
 from typing import Any
@@ -236,6 +237,12 @@ def root_of(node: Node) -> Node:
 def arguments(call: Node) -> list[Node]:
     written = call.child_by_field_name("arguments")
     return [written] if written is not None and written.type == "template_string" else parts(written)
+
+
+def has_a_hole(array: Node) -> bool:
+    """As in `[, second]`."""
+    pairs = [*pairwise(kind for each in array.children if (kind := each.type) != "comment")]
+    return ("[", ",") in pairs or (",", ",") in pairs
 
 
 def call_of(function: Node) -> Node | None:
