@@ -278,7 +278,10 @@ def values(table: Obj) -> Value:
 def keys(value: Value) -> Value:
     if isinstance(value, Obj) and value.rest is None and value.fields:
         is_in_order = not any(name.isdigit() for name in value.fields)  # numbers come first
-        return Items([Const(name) for name in value.fields], is_in_order)
+        may_lack_one = any(
+            type(one) is Data or one is UNDEFINED for each in value.fields.values() for one in options(each)
+        )
+        return Items([Const(name) for name in value.fields], is_in_order and not may_lack_one)
     return data(value.taint)
 
 
