@@ -13,10 +13,12 @@ from typing import TYPE_CHECKING, Literal
 
 from tree_sitter import Node
 
-from migrator.analysis import builtins, declared, demand, instances, names, passing
+from migrator.analysis import builtins, declared, demand, helpers, instances, names, passing
 from migrator.analysis.positions import (
     DEEPEST,
+    ENTRY_KEY,
     ENTRY_VALUE,
+    KEYS,
     RESULT,
     Parts,
     Path,
@@ -157,7 +159,9 @@ class _Flow:
                 self._returned(file, node, at)
 
     def _iterated(self, file: SourceFile, collection: Node, at: Position) -> Position | None:
-        """A Map that was made empty holds the object as a value, since keys are not followed into it."""
+        """A Map that was made empty holds the object as a value, unless it was put in as a key."""
+        if key := at.key():
+            return key.wrapped(ENTRY_KEY)
         element, is_local = at.inside(None), 0 < len(at.wraps) < DEEPEST - 1 and collection.type == "identifier"
         made = slicing.definitions(self._index, file, collection) if is_local else []
         are_maps = [syntax.dotted_name(syntax.callee(each)) == "Map" and not syntax.arguments(each) for each in made]
@@ -179,9 +183,11 @@ class _Flow:
             self._note("delete" if mutation.type == "unary_expression" else "assign", at, name, file, mutation)
         elif name in MUTATING_METHODS and (outer := _call_around(access)) is not None:
             self._note("call", at, name, file, outer)
-        if name not in ("length", "size"):
-            self.follow(file, access, at.inside(name))
-        if name is None and syntax.text(access.child_by_field_name("index") or access) == "1":
+        is_second = name is None and syntax.text(access.child_by_field_name("index") or access) == ENTRY_VALUE
+        if name in ("length", "size") or (is_second and at.wraps[:1] == (ENTRY_KEY,)):
+            return
+        self.follow(file, access, at.inside(name))
+        if is_second:
             self.follow(file, access, at)  # the value of a Map's entry
 
     def _called(self, file: SourceFile, call: Node, method: str | None, at: Position) -> None:
@@ -195,6 +201,7 @@ class _Flow:
             for cancel in builtins.CANCELS_A_TIMER.intersection(map(syntax.dotted_name, arguments[:1])):
                 self._note("cancel", element or at, cancel, file, call)
             self._into_callbacks(file, arguments[:1], call, index, element)
+            self._into_callbacks(file, arguments[:1], call, index + 1, at.key())
             self._into_closures(file, arguments[:1], index + 2, at)
         elif at.wraps and method not in ADDING_METHODS:
             operands = [inner for each in arguments for inner in syntax.arguments(each)]  # `pipe(tap(callback))`
@@ -240,8 +247,8 @@ class _Flow:
         elif (promise := self._resolved_by(file, callee)) is not None:
             self.follow(file, promise, at)
         elif method in builtins.METHODS and not self._is_imported(file, syntax.receiver(callee)):
-            if method in ADDING_METHODS and (method != "set" or index):
-                self._stored(file, syntax.receiver(callee), at.wrapped())
+            if method in ADDING_METHODS:
+                self._stored(file, syntax.receiver(callee), at.wrapped(KEYS if method == "set" and not index else None))
             if self._interpreter.classes.defining(method) or self._is_top_level(file, syntax.receiver(callee)):
                 self._handed_to(file, callee, call, index, at)
         elif syntax.text(syntax.root_of(callee)) not in builtins.GLOBALS:
@@ -366,6 +373,8 @@ class _Flow:
                 return
         if may_fill:
             self._note("escape", at, function.method, file, call)
+        if not index and not at.wraps and (chained := helpers.changing_link(function, call)) is not None:
+            self._note("escape", at, chained, file, call)
         self._into_callbacks(file, syntax.arguments(call)[index + 1 :], call, 0, at.inside(None))
         self._to_result(file, call, passing.by_a_helper(function.package, function.method, index, at))
 
@@ -412,6 +421,9 @@ class _Flow:
                     self.follow(use.file, use.node, at)
             case "array_pattern" if at.wraps[:1] == (ENTRY_VALUE,) and (second := _second(target)) is not None:
                 self._bound(file, second, at.inside(None))
+            case "array_pattern" if at.wraps[:1] == (ENTRY_KEY,):
+                first = next(each for each in target.children[1:] if each.type != "comment")
+                self._bound(file, first, at if first.type == "rest_pattern" else at.inside(None))
             case "object_pattern" | "array_pattern":
                 for part in syntax.parts(target):
                     key = syntax.property_name(part.child_by_field_name("left") or part)
@@ -441,6 +453,8 @@ class _Flow:
         elif holder.type == "arguments":
             self.follow(file, function, at.wrapped(RESULT))
         elif self._is_inside(function):
+            for use in demand.iterations(self._interpreter, file, function):
+                self.follow(use.file, use.node, at)
             found = demand.callers(self._interpreter, file, function)
             for call in found.calls:
                 self.follow(call.file, call.node, at)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from migrator.analysis import aliases, command_text, declared, heap, helpers, names, positions
+from migrator.analysis import aliases, command_text, declared, heap, helpers, names, positions, shifted_words
 from migrator.analysis.graph import Scope
 from migrator.analysis.values import Data, Func, Items, Obj, Union, Value
 from migrator.typescript import slicing, syntax
@@ -39,7 +39,7 @@ def _change_argument(function: Func, position: int, argument: Value, parts: Part
             interpreter.note_changed(argument)
             for words in filter(command_text.are_words, heap.parts_at(argument, change.path)):
                 if change.name != "push" and (change.kind != "escape" or helpers.may_change(change.name)):
-                    command_text.forget(words, scope)
+                    shifted_words.forget(words, scope)
         heap.apply(change, argument, interpreter.top_scope(scope.file), is_plain=is_plain)
     return bool(changes)
 

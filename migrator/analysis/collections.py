@@ -6,7 +6,17 @@ from dataclasses import replace
 
 from tree_sitter import Node
 
-from migrator.analysis import calls, command_text, expressions, implicit, members, operators, statements, strings
+from migrator.analysis import (
+    calls,
+    command_text,
+    expressions,
+    implicit,
+    members,
+    operators,
+    shifted_words,
+    statements,
+    strings,
+)
 from migrator.analysis.builtins import COPYING_METHODS, VISITING_METHODS
 from migrator.analysis.graph import Scope
 from migrator.analysis.values import (
@@ -111,7 +121,7 @@ def _said_words(
 ) -> Value:
     callback = expressions.argument(arguments, 0)
     if name in _REORDERING or name == "unshift":
-        return command_text.taken_from(receiver, name, scope, node)
+        return shifted_words.taken_from(receiver, name, scope, node)
     if name == "filter" and isinstance(callback, Lib) and callback.path == "Boolean":
         return replace(receiver, is_dense=True)
     if name == "filter" and isinstance(callback, Func) and _drops_empty_words(callback.node):

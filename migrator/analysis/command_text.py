@@ -10,7 +10,7 @@ from __future__ import annotations
 import re
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from typing import TypeGuard, cast
+from typing import TypeGuard
 
 from tree_sitter import Node
 
@@ -23,7 +23,6 @@ from migrator.analysis.values import (
     TRUE,
     UNDEFINED,
     Const,
-    Instance,
     Items,
     Lib,
     Marked,
@@ -33,8 +32,6 @@ from migrator.analysis.values import (
     data,
     guess,
     is_nullish,
-    join,
-    options,
     string_of,
 )
 from migrator.typescript import syntax
@@ -315,40 +312,8 @@ def _edited(said: CommandText, result: str) -> Value | None:
     return said.moved(1, "text") if said.shape == "text" and result.strip() == sample.partition(" ")[2] else None
 
 
-def taken_from(said: CommandText, name: str, scope: Scope, node: Node) -> Value:
-    """`words.shift()` and its kin move the words in the variable that holds them."""
-    variable = syntax.text(syntax.receiver(node.parent or node))
-    keeper: Scope | None = scope
-    while keeper is not None and variable not in keeper.values:
-        keeper = keeper.parent
-    is_sure = name == "shift" and not scope.frame.loops and (keeper is None or keeper.frame is scope.frame)
-    forget(said, scope)
-    if keeper is not None:
-        keeper.values[variable] = tail(said, 1) if is_sure and keeper is scope else data(INPUT)
-    return item(said, 0) if is_sure else data(INPUT)
-
-
 def are_words(value: Value) -> TypeGuard[CommandText]:
     return type(value) is CommandText and value.shape == "words"
-
-
-def forget(words: CommandText, scope: Scope) -> None:
-    """The list has been changed, so no variable or member that holds it knows its words any more."""
-    tables, around = [scope.frame.this.fields] if type(scope.frame.this) is Instance else [], cast(Scope | None, scope)
-    while around is not None:
-        tables.append(around.values)
-        around = around.parent
-    seen: set[int] = set()
-    for table in tables:
-        if id(table) in seen:
-            continue
-        seen.add(id(table))
-        for name, value in table.items():
-            if any(each is words for each in options(value)):
-                table[name] = data(INPUT) if value is words else join([value, data(INPUT)])
-            holders = [each for each in options(value) if type(each) is Obj or type(each) is Instance]
-            is_near = [each for each in holders if not (type(each) is Instance and each.is_provider)]
-            tables += [each.fields for each in is_near]
 
 
 def _words_method(said: CommandText, name: str, literal: str | None, number: int, count: int) -> Value | None:

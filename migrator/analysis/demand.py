@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from migrator.analysis import declared, expressions, heap, instances, members, names
+from migrator.analysis import declared, expressions, heap, implicit, instances, members, names
 from migrator.analysis.graph import CLASSES, EXACTLY, VALUES, Frame, Scope
 from migrator.analysis.values import (
     AMBIENT,
@@ -24,7 +24,7 @@ from migrator.analysis.values import (
     join,
     options,
 )
-from migrator.typescript import slicing, syntax
+from migrator.typescript import queries, slicing, syntax
 from migrator.typescript.bindings import Binding
 from migrator.typescript.index import Occurrence
 from migrator.typescript.mutations import mutation_of
@@ -298,6 +298,27 @@ def callers(interpreter: Interpreter, file: SourceFile, function: Node) -> Calle
                 found.is_complete = False
                 found.values.append(Occurrence(home, use))
     return interpreter.callers[function.id]
+
+
+def iterations(interpreter: Interpreter, file: SourceFile, method: Node) -> list[Occurrence]:
+    """If it is a class's own iterator, the instances that are looped over, spread or made into an array."""
+    name = method.child_by_field_name("name") if method.type == "method_definition" else None
+    is_an_iterator = any(syntax.dotted_name(each) in implicit.ITERATING for each in syntax.parts(name))
+    if not is_an_iterator or (owner := class_around(interpreter, file, method)) is None:
+        return []
+    return [
+        Occurrence(home, operand)
+        for home in interpreter.project.index.files_naming(*owner.related_names)
+        for each in queries.of_type(home.root, "for_in_statement", "spread_element", "call_expression")
+        for operand in _iterated_by(each)
+        if may_be_of(owner, home, syntax.unwrapped(operand))
+    ]
+
+
+def _iterated_by(node: Node) -> list[Node]:
+    if node.type == "call_expression":
+        return syntax.arguments(node)[:1] if syntax.dotted_name(syntax.callee(node)) == "Array.from" else []
+    return syntax.parts(node) if node.type == "spread_element" else node.children_by_field_name("right")
 
 
 def _uses_of_function(interpreter: Interpreter, file: SourceFile, function: Node) -> list[Occurrence] | None:

@@ -16,6 +16,7 @@ from migrator.analysis import (
     members,
     names,
     operators,
+    shifted_words,
     stores,
     strings,
 )
@@ -99,6 +100,7 @@ def rest_of(arguments: list[Value], index: int) -> Value:
 
 def _sequence(node: Node, scope: Scope) -> list[Value]:
     values: list[Value] = []
+    shifted = len(scope.interpreter.shifted)
     for part in node.named_children:
         kind = part.type
         if kind == "spread_element":
@@ -109,6 +111,8 @@ def _sequence(node: Node, scope: Scope) -> list[Value]:
                 values.append(Spread(members.element(spread), spread.taint))
         elif kind != "comment":
             values.append(_EXPRESSIONS.get(kind, _other)(part, scope))
+    if len(values) > 1:  # a lone operand is changed by no other
+        shifted_words.forget_since(shifted, values, scope)
     return values
 
 
@@ -123,6 +127,7 @@ def _object(node: Node, scope: Scope) -> Value:
     fields: dict[str, Value] = {}
     rest: list[Value] = []
     methods: list[Func] = []
+    shifted = len(scope.interpreter.shifted)
     for part in node.named_children:
         kind = part.type
         if kind == "shorthand_property_identifier":
@@ -143,6 +148,7 @@ def _object(node: Node, scope: Scope) -> Value:
             else:
                 is_paired = type(value) is Func and value.accessor and key in fields
                 fields[key] = join([fields[key], value]) if is_paired else value
+    shifted_words.forget_since(shifted, fields, scope)
     made = Obj(fields, loosen(join(rest)) if rest else None)
     for method in methods:
         method.this = made

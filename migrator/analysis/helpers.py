@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from migrator.analysis import implicit, members
 from migrator.analysis.graph import Scope
-from migrator.analysis.values import Value, data, taint_of
+from migrator.analysis.values import Lib, Value, data, taint_of
 from migrator.typescript import syntax
 from migrator.typescript.source import SourceFile
 from migrator.typescript.symbols import External
@@ -48,6 +48,12 @@ def may_change(name: str | None) -> bool:
 def changes(package: str, name: str) -> bool:
     """Whether it is known to."""
     return may_change(name) and bool(_CHANGES_IN_PLACE.fullmatch(package)) and not _ONLY_COPIES.fullmatch(package)
+
+
+def changing_link(function: Lib, call: Node) -> str | None:
+    """The `remove` of `_(list).remove(...)` or `_.chain(list).remove(...)`. Later links work on a result."""
+    link = syntax.member_name(syntax.wrapped(call)[1])
+    return link if link and function.method in ("default", "_", "chain") and changes(function.package, link) else None
 
 
 def only_copies(project: Project, file: SourceFile, call: Node) -> bool:

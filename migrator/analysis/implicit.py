@@ -16,6 +16,7 @@ from migrator.analysis.values import (
     Func,
     Instance,
     Items,
+    Lib,
     Obj,
     Proxy,
     Value,
@@ -55,6 +56,9 @@ def iterated(value: Value, scope: Scope, node: Node) -> Value:
 
 
 def awaited(value: Value, scope: Scope, node: Node) -> Value:
+    for each in options(value):
+        if type(each) is Lib and each.pending is not None:
+            scope.interpreter.libraries.awaited(scope, each, node)
     if not value.taint & LIVE or not any(calls.defines(each, "then") for each in options(value)):
         return value
     resolve = calls.resolver()

@@ -16,8 +16,10 @@ Parts = frozenset[Path] | None
 DEEPEST = 4
 RESULT = "()"
 """A function holds what it returns, as if in a member of this name."""
-ENTRY_VALUE = "1"
-"""The second of a `[key, value]` pair."""
+ENTRY_KEY, ENTRY_VALUE = "0", "1"
+"""The two of a `[key, value]` pair."""
+KEYS = "<keys>"
+"""A Map holds its keys as if in a member of this name, which no look-up gives."""
 _MOST_PARTS = 24
 
 
@@ -30,13 +32,19 @@ class Position(NamedTuple):
     def inside(self, name: str | None) -> Position | None:
         if not self.wraps:
             return Position((*self.path, name)[:DEEPEST])  # what lies deeper counts as that part
-        fits = name is None or self.wraps[0] in (None, name)
+        fits = name == KEYS if self.wraps[0] == KEYS else name is None or self.wraps[0] in (None, name)
         return Position(self.path, self.wraps[1:]) if fits else None
 
     def wrapped(self, name: str | None = None) -> Position:
         return Position(self.path, (name, *self.wraps))
 
+    def key(self) -> Position | None:
+        """What is known of a key, if this is a Map."""
+        return self.inside(KEYS) if self.wraps[:1] == (KEYS,) else None
+
     def copied(self) -> Position | None:
+        if key := self.key():
+            return key.wrapped(ENTRY_KEY).wrapped()
         element = self.inside(None)
         return element and element.wrapped(self.wraps[0] if self.wraps[:1] not in ((), (ENTRY_VALUE,)) else None)
 

@@ -81,7 +81,7 @@ def _is_kept(at: Occurrence, scope: Scope) -> bool:
         is_static = syntax.has_token(syntax.member_around(file.root, node), "static")
         return owner is not None and (owner.is_injectable or is_static)
     if node.type != "identifier":
-        return False
+        return node.type == "call_expression" and syntax.text(syntax.callee(node)) in ("require", "import")
     if (binding := interpreter.project.index.bindings.of(file, node)) is None:
         return True
     holder = (

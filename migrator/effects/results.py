@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from tree_sitter import Node
 
-from migrator.analysis import builtins, calls, command_text, expressions, heap, helpers, members
+from migrator.analysis import builtins, calls, command_text, expressions, heap, helpers, members, shifted_words
 from migrator.analysis.classes import ClassInfo
 from migrator.analysis.graph import Scope, Sink
 from migrator.analysis.values import (
@@ -40,7 +40,7 @@ from migrator.effects import places, replies
 from migrator.effects.caches import CACHES
 from migrator.effects.http import Client
 from migrator.effects.rules import NEW, Library, Rule
-from migrator.typescript import syntax
+from migrator.typescript import queries, syntax
 
 REGISTERS = {
     "command",
@@ -68,7 +68,8 @@ _MAKES_PLAIN_DATA = re.compile(
 _WRAPS_A_FUNCTION = {"promisify", "callbackify", "memoize", "once", "debounce", "throttle", "partial", "default"}
 _OPENS_A_BOX = re.compile(r"_?(?:unsafeU|u)nwrap\w*|expect|get\w*|or(?:Else|Null|Undefined|ElseGet|ElseThrow)|match")
 _FILLS_ITS_FIRST = re.compile(r"merge\w*|assign\w*|defaults\w*|extend|set|update|unset|remove|pull\w*")
-_LAZY = ("@nestjs/axios", "knex", "objection")  # a request or a query runs each time that it is awaited
+_LAZY = ("@nestjs/axios", "knex", "nestjs-knex", "nest-knexjs", "objection", "drizzle-orm")
+_RUNS_AT_ONCE = {*builtins.PROMISE_METHODS, "migrate", "seed", "execute", "run", "all", "get"}
 _CALLED_BY_OTHERS = ("@nestjs/", "bullmq")  # the container calls a factory, and a job its worker's function
 _SPAN = re.compile(r"(\d+(?:\.\d+)?) *(?!ms|mil)([smhdwy])[a-z]*", re.IGNORECASE)
 _MILLISECONDS = {"s": 1e3, "m": 6e4, "h": 36e5, "d": 864e5, "w": 6048e5, "y": 315576e5}
@@ -134,8 +135,8 @@ def result_of(
         functions = [each for each, _ in calls.functions_in([*arguments, callee])]
         onward.held = join([*functions]) if functions and not callee.package.startswith(_CALLED_BY_OTHERS) else None
     is_for_later = callee.path.startswith(NEW) or (rule.effect == "sql" and rule.returns is None)
-    if sink is not None and sink.kind in ("write", "delete", "send") and scope.frame.node is None:
-        is_for_later = is_for_later or callee.package in _LAZY
+    if sink is not None and sink.kind in ("write", "delete", "send") and _is_kept_unrun(scope, node):
+        is_for_later = is_for_later or is_lazy(callee)
     if sink is not None and (is_for_later or rule.returns == "WriteStream"):
         onward.pending = sink
         return join([onward, *results])
@@ -166,6 +167,22 @@ def result_of(
     return join([onward, *results])
 
 
+def is_lazy(value: Lib) -> bool:
+    """A request or a query that runs each time that it is awaited, and not when it is built."""
+    is_of_a_builder = any(f"{value.package}/".startswith(f"{each}/") for each in _LAZY)
+    return is_of_a_builder and _RUNS_AT_ONCE.isdisjoint(value.path.split("."))
+
+
+def _is_kept_unrun(scope: Scope, node: Node) -> bool:
+    """The chain of calls is made for a constant or a field, or is stored at start-up, without being awaited."""
+    if scope.frame.node is not None and not scope.frame.is_lasting:
+        return False
+    while (outer := node.parent) is not None and outer.type in ("call_expression", *syntax.ACCESSES):
+        node = outer
+    is_stored = syntax.wrapped(node)[1].type in ("assignment_expression", "variable_declarator")
+    return (scope.frame.node is None or is_stored) and not queries.is_awaited(node)
+
+
 def _fill_first(callee: Lib, arguments: list[Value], taint: int, scope: Scope, node: Node) -> list[Value]:
     """Does what a helper such as `merge` does to its first argument, and gives back the instances in that."""
     is_known = helpers.changes(callee.package, callee.method)
@@ -174,7 +191,7 @@ def _fill_first(callee: Lib, arguments: list[Value], taint: int, scope: Scope, n
     instances: list[Value] = []
     for first in options(expressions.argument(arguments, 0)):
         if is_known and command_text.are_words(first):
-            command_text.forget(first, scope)
+            shifted_words.forget(first, scope)
         elif isinstance(first, Obj) or (is_known and isinstance(first, Items | Lib)):
             members.store(first, None, data(taint), scope, node)
         elif is_known and isinstance(first, Instance | Class):

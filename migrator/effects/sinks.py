@@ -53,7 +53,7 @@ from migrator.effects.graph import LibrarySink
 from migrator.effects.hooks import Hooks
 from migrator.effects.kept_functions import KeptFunctions, family_of
 from migrator.effects.library_index import Catalog
-from migrator.effects.results import REGISTERS, result_of
+from migrator.effects.results import REGISTERS, is_lazy, result_of
 from migrator.effects.rules import DECORATOR, NEW, SET, Library, Rule, RuleEffect, split_prefix
 from migrator.typescript import queries, syntax
 
@@ -191,6 +191,10 @@ class Sinks:
             if sink is not None:
                 sink.overwrites = overwrites and bool(rule.values)
 
+    def awaited(self, scope: Scope, value: Lib, node: Node) -> None:
+        if is_lazy(value):
+            _carry_out([value], scope, node)
+
     def call(self, scope: Scope, callee: Lib, arguments: list[Value], node: Node) -> Value:
         library, name = self._library(callee.package), callee.method
         if _is_a_global_timer(callee):
@@ -230,7 +234,7 @@ class Sinks:
         if rule.lasts and places.is_written(arguments, rule.lasts):
             timers.collecting(callee.method, places.at(arguments, rule.lasts), scope, node)
         sink = self._record(call)
-        _carry_out(call)
+        _carry_out([callee, *arguments], scope, node)
         result = result_of(rule, library, sink, callee, arguments, scope, node)
         if library is not None and scope.frame.node is not None and not scope.interpreter.is_starting:
             listeners.note_call(library, callee, arguments, scope, node)
@@ -426,13 +430,13 @@ def _record_sql(call: _Call, findings: list[sql.Finding]) -> LibrarySink | None:
     return sink
 
 
-def _carry_out(call: _Call) -> None:
+def _carry_out(used: list[Value], scope: Scope, node: Node) -> None:
     """A prepared statement or a command object has its effect where it is used, wherever it was made."""
-    frame = call.scope.frame
-    for value in (call.callee, *call.arguments):
+    frame = scope.frame
+    for value in used:
         for each in options(value) if value.taint & LIVE else ():
             if type(each) is Lib and each.pending is not None and each.pending not in frame.sinks:
-                frame.sinks.append(replace(each.pending, line=syntax.line(call.node), in_catch=frame.in_catch))
+                frame.sinks.append(replace(each.pending, line=syntax.line(node), in_catch=frame.in_catch))
 
 
 def package_of(specifier: str) -> str:

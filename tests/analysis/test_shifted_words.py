@@ -28,3 +28,22 @@ ROUTERS = {
 def test_the_other_subcommands_stay(tmp_path, router):
     found = forms(plan_of(tmp_path, bolt_bot(f"const args = command.text.split(' '); {router}", top=TOP)))
     assert (found["/go add"], found["/go list"]) == ("write_tool", "read_tool")
+
+
+RUN = """import { readFileSync, writeFileSync } from 'fs';
+function run(rest: string[], name: string) {
+  if (name === 'list') rest[0] === 'purge' ? writeFileSync('a', '') : readFileSync('a');
+}"""
+HOLDERS = {
+    "an object": "const c = { args, name: args.shift() }; run(c.args, c.name);",
+    "an inner object": "const c = { of: { args }, name: args.shift() }; run(c.of.args, c.name);",
+    "an array": "const [rest, name] = [args, args.shift()]; run(rest, name);",
+    "an earlier array": "const all = [args]; const name = args.shift(); run(all[0], name);",
+    "an argument": "run(args, args.shift());",
+}
+
+
+@pytest.mark.parametrize("holder", HOLDERS.values(), ids=HOLDERS)
+def test_a_shift_reaches_all_that_holds_the_list(tmp_path, holder):
+    found = forms(plan_of(tmp_path, bolt_bot(f"const args = command.text.split(' '); {holder}", top=RUN)))
+    assert found["/go list"] == "write_tool"
