@@ -184,9 +184,10 @@ class _Flow:
         elif name in MUTATING_METHODS and (outer := _call_around(access)) is not None:
             self._note("call", at, name, file, outer)
         is_second = name is None and syntax.text(access.child_by_field_name("index") or access) == ENTRY_VALUE
-        if name in ("length", "size") or (is_second and at.wraps[:1] == (ENTRY_KEY,)):
-            return
-        self.follow(file, access, at.inside(name))
+        if is_second and at.wraps[:1] == (ENTRY_KEY,):
+            return  # the object is the first
+        if name not in ("length", "size"):
+            self.follow(file, access, at.inside(name))
         if is_second:
             self.follow(file, access, at)  # the value of a Map's entry
 
@@ -194,7 +195,10 @@ class _Flow:
         if method not in builtins.READING_METHODS or method in MUTATING_METHODS or (method or "").startswith("set"):
             self._note("call", at, method, file, call)
         element, arguments = at.inside(None), syntax.arguments(call)
-        if method == "then":
+        if method == "keys" and not at.key() and syntax.wrapped(call)[1].type == "for_in_statement":
+            # The keys of a kept Map are not told from its values. Most are texts, so only a loop over them counts.
+            self.follow(file, call, element and element.wrapped())
+        elif method == "then":
             self._into_callbacks(file, arguments[:1], call, 0, at)
         elif method in _TAKES_A_CALLBACK:
             index = int(method in _REDUCES)

@@ -56,9 +56,9 @@ def iterated(value: Value, scope: Scope, node: Node) -> Value:
 
 
 def awaited(value: Value, scope: Scope, node: Node) -> Value:
-    for each in options(value):
-        if type(each) is Lib and each.pending is not None:
-            scope.interpreter.libraries.awaited(scope, each, node)
+    if queries := [each for each in options(value) if type(each) is Lib and each.pending is not None]:
+        results = [scope.interpreter.libraries.awaited(scope, each, node) for each in queries]
+        value = join([*results, *[each for each in options(value) if each not in queries]], value.taint)
     if not value.taint & LIVE or not any(calls.defines(each, "then") for each in options(value)):
         return value
     resolve = calls.resolver()

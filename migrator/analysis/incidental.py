@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from tree_sitter import Node
 
 from migrator.analysis import demand, stores, whole_objects
-from migrator.analysis.values import INPUT, Lib, options
+from migrator.analysis.values import INPUT
 from migrator.analysis.writes import CLOCKS, Write, is_inline
 from migrator.typescript import slicing, syntax
 from migrator.typescript.index import Occurrence
@@ -99,8 +99,6 @@ class State:
             return False
         if self._is_caching(write) or self._is_a_metric(write, picked_by) or "finally" in self._undoings(write):
             return True
-        if not picked_by and self._sets_up_a_client(write):
-            return True
         if not self._is_private:
             return False
         is_latch = write.at in self._place.assignments and all(each.sets_a_latch for each in self._writes)
@@ -108,19 +106,6 @@ class State:
         if not is_a_flag and (is_chosen or not self._limits_a_rate(write)):
             return False
         return self._is_internal(is_a_flag=is_a_flag) or not self._may_be_read_unnamed
-
-    def _sets_up_a_client(self, write: Write) -> bool:
-        """`if (!this.api) { this.api = axios.create(); this.api.defaults.timeout = 5 }`, and nothing replaces it."""
-        packages = [each.package for each in options(self._place.value) if isinstance(each, Lib)]
-        made = [each for each in self._writes if each.at in self._place.assignments]
-        if not packages or any(map(self._interpreter.libraries.is_a_helper, packages)) or len(made) != 1:
-            return False
-        first = made[0]
-        block = first.block_for_a_miss
-        if block is None or write.at.file is not first.at.file or not syntax.contains(block, write.at.node):
-            return False
-        is_only_used = all(syntax.wrapped(use.node)[1].type in syntax.ACCESSES for use in self._reads_by_others)
-        return is_only_used and first.is_fetched and not first.inputs([*first.values, *write.values])
 
     def _is_internal(self, *, is_a_flag: bool) -> bool:
         """It is private and tested. A record's flag, such as a poll's `closed`, is shown along with the record."""

@@ -69,8 +69,6 @@ def by_its_method(method: str | None, count: int, at: Position) -> Found:
     element = at.inside(None)
     if key := at.key():
         return [key.wrapped() if method == "keys" else at.copied() if method == "entries" else None]
-    if method == "keys":  # of a Map that was not seen being filled, so its keys are not told from its values
-        return [_in_new(element, None)]
     if method in _ONLY_OF_COLLECTIONS:
         return [element if method in builtins.PICKS_FROM_A_COLLECTION and not count else at.copied()]
     if method in builtins.PICKING_METHODS or (method == "reduce" and count == 1):

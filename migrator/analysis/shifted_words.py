@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import cast
-
 from tree_sitter import Node
 
 from migrator.analysis import command_text
@@ -11,6 +9,8 @@ from migrator.analysis.command_text import CommandText
 from migrator.analysis.graph import Scope
 from migrator.analysis.values import INPUT, Instance, Items, Obj, Value, data, join, options
 from migrator.typescript import syntax
+
+_Table = dict[str, Value] | list[Value]
 
 
 def taken_from(said: CommandText, name: str, scope: Scope, node: Node) -> Value:
@@ -29,20 +29,23 @@ def taken_from(said: CommandText, name: str, scope: Scope, node: Node) -> Value:
 def forget(words: CommandText, scope: Scope) -> None:
     """The list has been changed, so no variable or member that holds it knows its words any more."""
     scope.interpreter.shifted.append(words)
-    tables, around = [scope.frame.this.fields] if type(scope.frame.this) is Instance else [], cast(Scope | None, scope)
+    tables: list[_Table] = [scope.frame.this.fields] if type(scope.frame.this) is Instance else []
+    around: Scope | None = scope
     while around is not None:
         tables.append(around.values)
         around = around.parent
-    _forget_in([*tables], words)
+    _forget_in(tables, words)
 
 
-def forget_since(count: int, operands: dict[str, Value] | list[Value], scope: Scope) -> None:
+def forget_since(count: int, operands: _Table, scope: Scope) -> None:
     """In `{args, name: args.shift()}`, an operand is changed by a later one. `count` lists were changed before."""
     for words in scope.interpreter.shifted[count:]:
         _forget_in([operands], words)
 
 
-def _forget_in(tables: list[dict[str, Value] | list[Value]], words: Value) -> None:
+def _forget_in(tables: list[_Table], words: Value) -> None:
+    """The containers that are met join `tables`, so that any depth is reached."""
+
     def without_words(value: Value) -> Value:
         for each in options(value):
             if type(each) is Obj or (type(each) is Instance and not each.is_provider):

@@ -163,17 +163,6 @@ class Write:
         return self.touches(self.tests) or not (self._flags | CLOCKS).isdisjoint(self.names(self.tests))
 
     @property
-    def block_for_a_miss(self) -> Node | None:
-        """The branch of `if (!holder)` that it lies in."""
-        for each in syntax.ancestors(self.function, self.at.node):
-            branch = each.child_by_field_name("consequence") if each.type == "if_statement" else None
-            test = syntax.unwrapped(each.child_by_field_name("condition") or each)
-            missing = syntax.unwrapped(syntax.parts(test)[0]) if syntax.operator(test) == "!" else each
-            if branch and syntax.contains(branch, self.at.node) and syntax.dotted_name(missing) == self.holder:
-                return branch
-        return None
-
-    @property
     def _flags(self) -> set[str | None]:
         mutations = self.interpreter.project.index.mutations(self.at.file).within(self.function, "this")
         own = {syntax.dotted_name(each.target) for each in mutations if not each.is_call}

@@ -68,8 +68,9 @@ _MAKES_PLAIN_DATA = re.compile(
 _WRAPS_A_FUNCTION = {"promisify", "callbackify", "memoize", "once", "debounce", "throttle", "partial", "default"}
 _OPENS_A_BOX = re.compile(r"_?(?:unsafeU|u)nwrap\w*|expect|get\w*|or(?:Else|Null|Undefined|ElseGet|ElseThrow)|match")
 _FILLS_ITS_FIRST = re.compile(r"merge\w*|assign\w*|defaults\w*|extend|set|update|unset|remove|pull\w*")
+# Their requests and queries run when they are awaited or subscribed to, except through these members.
 _LAZY = ("@nestjs/axios", "knex", "nestjs-knex", "nest-knexjs", "objection", "drizzle-orm")
-_RUNS_AT_ONCE = {*builtins.PROMISE_METHODS, "migrate", "seed", "execute", "run", "all", "get"}
+_RUNS_AT_ONCE = {"axiosRef", "batchInsert", "migrate", "seed", "execute", "run", "all", "get"}
 _CALLED_BY_OTHERS = ("@nestjs/", "bullmq")  # the container calls a factory, and a job its worker's function
 _SPAN = re.compile(r"(\d+(?:\.\d+)?) *(?!ms|mil)([smhdwy])[a-z]*", re.IGNORECASE)
 _MILLISECONDS = {"s": 1e3, "m": 6e4, "h": 36e5, "d": 864e5, "w": 6048e5, "y": 315576e5}
@@ -168,7 +169,6 @@ def result_of(
 
 
 def is_lazy(value: Lib) -> bool:
-    """A request or a query that runs each time that it is awaited, and not when it is built."""
     is_of_a_builder = any(f"{value.package}/".startswith(f"{each}/") for each in _LAZY)
     return is_of_a_builder and _RUNS_AT_ONCE.isdisjoint(value.path.split("."))
 
@@ -178,7 +178,8 @@ def _is_kept_unrun(scope: Scope, node: Node) -> bool:
     if scope.frame.node is not None and not scope.frame.is_lasting:
         return False
     while (outer := node.parent) is not None and outer.type in ("call_expression", *syntax.ACCESSES):
-        node = outer
+        if syntax.member_name(node := outer) in builtins.PROMISE_METHODS:
+            return False
     is_stored = syntax.wrapped(node)[1].type in ("assignment_expression", "variable_declarator")
     return (scope.frame.node is None or is_stored) and not queries.is_awaited(node)
 

@@ -191,9 +191,11 @@ class Sinks:
             if sink is not None:
                 sink.overwrites = overwrites and bool(rule.values)
 
-    def awaited(self, scope: Scope, value: Lib, node: Node) -> None:
-        if is_lazy(value):
-            _carry_out([value], scope, node)
+    def awaited(self, scope: Scope, value: Lib, node: Node) -> Lib:
+        if not is_lazy(value) or value.package == "@nestjs/axios":  # awaiting an Observable starts nothing
+            return value
+        _carry_out([value], scope, node)
+        return replace(value, pending=None)
 
     def call(self, scope: Scope, callee: Lib, arguments: list[Value], node: Node) -> Value:
         library, name = self._library(callee.package), callee.method
