@@ -97,6 +97,8 @@ class State:
             return True
         if picked_by and write.keys and write.makes_room and self._has_listed_keys:
             return False
+        if self._is_begun_for_others(write):
+            return False
         if self._is_caching(write) or self._is_a_metric(write, picked_by) or "finally" in self._undoings(write):
             return True
         if not self._is_private:
@@ -106,6 +108,26 @@ class State:
         if not is_a_flag and (is_chosen or not self._limits_a_rate(write)):
             return False
         return self._is_internal(is_a_flag=is_a_flag) or not self._may_be_read_unnamed
+
+    def _is_begun_for_others(self, write: Write) -> bool:
+        """`if (!this.game) this.game = new Game()` is no memo if only other code uses it, and asks if it is there."""
+        if write.keys or write.at not in self._place.assignments or not write.is_fetched or not write.memoises():
+            return False
+        tests = write.tests
+        uses = [use for use in self._reads if not any(use.node in slicing.below(each) for each in tests)]
+        if not any(_asks_if_it_is_there(use.node) for use in uses):
+            return False
+        return self._with_callers([write.at]).isdisjoint(self._with_callers(uses))
+
+    def _with_callers(self, sites: list[Occurrence]) -> set[Node]:
+        """The functions that the sites lie in, and all that lead to those."""
+        found: set[Node] = set()
+        for site in (pending := list(sites)):
+            function = Write(self._interpreter, site, "", [], []).function
+            if function not in found and function.type in syntax.FUNCTIONS:
+                found.add(function)
+                pending += demand.callers(self._interpreter, site.file, function).calls
+        return found
 
     def _is_internal(self, *, is_a_flag: bool) -> bool:
         """It is private and tested. A record's flag, such as a poll's `closed`, is shown along with the record."""
@@ -251,6 +273,12 @@ class State:
                 served = [(each.file, Write(self._interpreter, each, "", [], []).function) for each in calls]
                 others += [] if served and all(each in writers for each in served) else [use]
         return others
+
+
+def _asks_if_it_is_there(use: Node) -> bool:
+    holder = syntax.wrapped(use)[1]
+    is_tested = holder.type in ("if_statement", "ternary_expression") or syntax.operator(holder) in ("!", "&&")
+    return is_tested or holder.child_by_field_name("optional_chain") is not None
 
 
 def _lists(use: Node) -> bool:

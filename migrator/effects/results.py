@@ -164,7 +164,8 @@ def result_of(
         return replace(onward, path=rule.chained)
     if rule.returns == "data":
         rows = [subject.record] if isinstance(subject, ClassInfo) and sink is not None else []
-        return join([onward if onward.held else data(taint), *rows, *results])
+        is_still_to_run = onward.held or (onward.pending and is_lazy(onward))
+        return join([onward if is_still_to_run else data(taint), *rows, *results])
     return join([onward, *results])
 
 
