@@ -253,7 +253,8 @@ class _Flow:
         elif method in builtins.METHODS and not self._is_imported(file, syntax.receiver(callee)):
             if method in ADDING_METHODS:
                 self._stored(file, syntax.receiver(callee), at.wrapped(KEYS if method == "set" and not index else None))
-            if self._interpreter.classes.defining(method) or self._is_top_level(file, syntax.receiver(callee)):
+            root = syntax.root_of(syntax.receiver(callee))
+            if self._interpreter.classes.defining(method) or self._index.top_level_symbol(file, root) is not None:
                 self._handed_to(file, callee, call, index, at)
         elif syntax.text(syntax.root_of(callee)) not in builtins.GLOBALS:
             self._handed_to(file, callee, call, index, at)
@@ -265,13 +266,7 @@ class _Flow:
         return made if made is not None and syntax.dotted_name(syntax.callee(made)) == "Promise" else None
 
     def _is_imported(self, file: SourceFile, name: Node) -> bool:
-        is_free = name.type == "identifier" and self._index.bindings.of(file, name) is None
-        return is_free and isinstance(self._interpreter.project.lookup(file, syntax.text(name)), External)
-
-    def _is_top_level(self, file: SourceFile, holder: Node) -> bool:
-        root = syntax.root_of(holder)
-        is_free = root.type == "identifier" and self._index.bindings.of(file, root) is None
-        return is_free and self._interpreter.project.lookup(file, syntax.text(root)) is not None
+        return isinstance(self._index.top_level_symbol(file, name), External)
 
     def _into_closures(self, file: SourceFile, arguments: list[Node], index: int, at: Position | None) -> None:
         for each in map(syntax.unwrapped, arguments):

@@ -11,6 +11,7 @@ from migrator.analysis import expressions, names
 from migrator.analysis.graph import Scope
 from migrator.analysis.values import DATA, Instance, Value, options, taint_of
 from migrator.typescript import slicing, syntax
+from migrator.typescript.mutations import target_of
 from migrator.typescript.source import SourceFile
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ def _accesses_leading_to(change: Change, scope: Scope) -> Iterator[Node]:
     """Those between the object that is changed and the name that it is reached from, through local variables."""
     site, index = change.site.node, scope.interpreter.project.index
     if site.type not in ("call_expression", "new_expression"):
-        pending = [site.child_by_field_name("left") or site.child_by_field_name("argument") or site]
+        pending = [target_of(site)]
     elif change.site != change.at:
         pending = syntax.arguments(site)
     else:

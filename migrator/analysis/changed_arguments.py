@@ -31,17 +31,18 @@ def _change_argument(function: Func, position: int, argument: Value, parts: Part
     """Whether the function does anything to those parts."""
     interpreter, file = scope.interpreter, function.scope.file
     changes = list(aliases.summary(interpreter, file, function.node, position, parts).changes)
+    if not changes:
+        return False
+    parameters = syntax.parameters(function.node)[position : position + 1]
+    is_plain = declared.is_plain(interpreter, file, parameters[0].child_by_field_name("type") if parameters else None)
     for change in changes:
-        parameters = syntax.parameters(function.node)[position : position + 1]
-        annotation = parameters[0].child_by_field_name("type") if parameters else None
-        is_plain = declared.is_plain(interpreter, file, annotation)
         if change.kind != "call" or change.name in MUTATING_METHODS:
             interpreter.note_changed(argument)
             for words in filter(command_text.are_words, heap.parts_at(argument, change.path)):
                 if change.name != "push" and (change.kind != "escape" or helpers.may_change(change.name)):
                     shifted_words.forget(words, scope)
         heap.apply(change, argument, interpreter.top_scope(scope.file), is_plain=is_plain)
-    return bool(changes)
+    return True
 
 
 def _is_a_container(value: Value) -> bool:

@@ -11,6 +11,7 @@ from tree_sitter import Node
 from migrator.analysis.values import LIVE, STORED, Class, Instance, Value, options
 from migrator.typescript import slicing, syntax
 from migrator.typescript.index import Occurrence
+from migrator.typescript.mutations import ASSIGNMENTS
 from migrator.typescript.queries import of_type
 from migrator.typescript.source import SourceFile
 from migrator.typescript.symbols import Declaration
@@ -18,8 +19,6 @@ from migrator.typescript.symbols import Declaration
 if TYPE_CHECKING:
     from migrator.analysis.graph import Scope
     from migrator.analysis.interpreter import Interpreter
-
-_CHANGES = ("update_expression", "assignment_expression", "augmented_assignment_expression")
 
 
 class ClassInfo:
@@ -34,7 +33,7 @@ class ClassInfo:
         self.resident = Instance(self, is_record=True, taint=LIVE | STORED, is_lasting=True)
         self.member_uses: dict[str, list[Occurrence]] = {}
         self.member_assignments: dict[str, list[Occurrence]] = {}
-        self.keyed_assignments: list[Occurrence] | None = None
+        self.keyed_assignments: list[tuple[Occurrence, str | None]] | None = None
         self.made: dict[object, Instance] = {}
         self.method_scopes: dict[Value, Scope] = {}  # by `this`
         self.captured: dict[str, Value] = {}  # of a class inside a function: the variables around it
@@ -63,7 +62,7 @@ class ClassInfo:
             for value in values
             if value is not None
             and value.type not in syntax.CLOSURES
-            and (any(slicing.calls_in(value)) or any(of_type(value, *_CHANGES)))
+            and (any(slicing.calls_in(value)) or any(of_type(value, *ASSIGNMENTS)))
         ]
 
     @property

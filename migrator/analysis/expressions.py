@@ -46,6 +46,7 @@ from migrator.analysis.values import (
     string_of,
 )
 from migrator.typescript import constants, syntax
+from migrator.typescript.mutations import target_of
 
 _LARGEST_EXACT = 2**53
 
@@ -230,7 +231,7 @@ def _angled_cast(node: Node, scope: Scope) -> Value:
 
 def _assignment(node: Node, scope: Scope) -> Value:
     value = field(node, "right", scope)
-    target = syntax.unwrapped(node.child_by_field_name("left") or node.child_by_field_name("argument") or node)
+    target = syntax.unwrapped(target_of(node))
     if target == node:
         return value
     result = value

@@ -58,9 +58,7 @@ def changing_link(function: Lib, call: Node) -> str | None:
 
 def only_copies(project: Project, file: SourceFile, call: Node) -> bool:
     """Ramda's `reverse` and its kin give a changed copy."""
-    root = syntax.root_of(syntax.callee(call))
-    is_free = root.type == "identifier" and project.index.bindings.of(file, root) is None
-    symbol = project.lookup(file, syntax.text(root)) if is_free else None
+    symbol = project.index.top_level_symbol(file, syntax.root_of(syntax.callee(call)))
     return isinstance(symbol, External) and bool(_ONLY_COPIES.fullmatch(symbol.package))
 
 

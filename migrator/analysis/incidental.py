@@ -14,7 +14,7 @@ from tree_sitter import Node
 
 from migrator.analysis import demand, stores, whole_objects
 from migrator.analysis.values import INPUT
-from migrator.analysis.writes import CLOCKS, Write, is_inline
+from migrator.analysis.writes import CLOCKS, Write, function_of, is_inline
 from migrator.typescript import slicing, syntax
 from migrator.typescript.index import Occurrence
 from migrator.typescript.mutations import ADDING_METHODS, mutation_of
@@ -113,8 +113,8 @@ class State:
         """`if (!this.game) this.game = new Game()` is no memo if only other code uses it, and asks if it is there."""
         if write.keys or write.at not in self._place.assignments or not write.is_fetched or not write.memoises():
             return False
-        tests = write.tests
-        uses = [use for use in self._reads if not any(use.node in slicing.below(each) for each in tests)]
+        in_tests = {node for test in write.tests for node in slicing.below(test)}
+        uses = [use for use in self._reads if use.node not in in_tests]
         if not any(_asks_if_it_is_there(use.node) for use in uses):
             return False
         return self._with_callers([write.at]).isdisjoint(self._with_callers(uses))
@@ -123,7 +123,7 @@ class State:
         """The functions that the sites lie in, and all that lead to those."""
         found: set[Node] = set()
         for site in (pending := list(sites)):
-            function = Write(self._interpreter, site, "", [], []).function
+            function = function_of(site)
             if function not in found and function.type in syntax.FUNCTIONS:
                 found.add(function)
                 pending += demand.callers(self._interpreter, site.file, function).calls
@@ -263,14 +263,14 @@ class State:
         for file, function in list(writers):
             if function.type in syntax.FUNCTIONS:
                 calls = demand.callers(self._interpreter, file, function).calls
-                writers += [(each.file, Write(self._interpreter, each, "", [], []).function) for each in calls]
+                writers += [(each.file, function_of(each)) for each in calls]
         others = []
         for use in self._reads:
-            function = Write(self._interpreter, use, "", [], []).function
+            function = function_of(use)
             if (use.file, function) not in writers:
                 found = demand.callers(self._interpreter, use.file, function) if function.type != "program" else None
                 calls = found.calls if found is not None and found.is_complete else []
-                served = [(each.file, Write(self._interpreter, each, "", [], []).function) for each in calls]
+                served = [(each.file, function_of(each)) for each in calls]
                 others += [] if served and all(each in writers for each in served) else [use]
         return others
 

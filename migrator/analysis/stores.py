@@ -184,4 +184,4 @@ def is_reached_from_outside(holder: Node, scope: Scope) -> bool:
     root = syntax.root_of(holder)
     if root.type == "this":
         return isinstance(scope.frame.this, Instance) and scope.frame.this.is_lasting
-    return root.type == "identifier" and scope.interpreter.project.index.bindings.of(scope.file, root) is None
+    return scope.interpreter.project.index.is_top_level(scope.file, root)

@@ -13,7 +13,7 @@ from migrator.analysis import builtins, demand
 from migrator.analysis.chance import draws
 from migrator.typescript import slicing, syntax
 from migrator.typescript.index import Occurrence
-from migrator.typescript.mutations import ADDING_METHODS, REMOVING_METHODS
+from migrator.typescript.mutations import ADDING_METHODS, REMOVING_METHODS, target_of
 from migrator.typescript.symbols import Declaration
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ class Write:
             is_keyed = syntax.member_name(syntax.callee(node)) in ("set", "put", *_EMPTIES)
             keys, values = (given[:1], given[1:2]) if is_keyed else ([], given)
         else:
-            target = syntax.unwrapped(node.child_by_field_name("left") or node.child_by_field_name("argument") or node)
+            target = syntax.unwrapped(target_of(node))
             keys, values = [], node.children_by_field_name("right")
         while syntax.dotted_name(target) is None and (inner := _inner(target)) is not None:
             keys += [*target.children_by_field_name("index"), *syntax.arguments(target)]
@@ -56,7 +56,7 @@ class Write:
     def picks(self) -> list[Node]:
         """Its keys, and what picked the entry that it changes, as in `const song = songs.find(byTitle)`."""
         file, node = self.at
-        root = syntax.root_of(node.child_by_field_name("left") or node.child_by_field_name("argument") or node)
+        root = syntax.root_of(target_of(node))
         lookups = map(syntax.unwrapped, slicing.definitions(self.interpreter.project.index, file, root))
         operands = [[*each.children_by_field_name("index"), *syntax.arguments(each)] for each in lookups]
         return self.keys + [part for each in operands for part in each]
@@ -77,10 +77,7 @@ class Write:
 
     @cached_property
     def function(self) -> Node:
-        """The method or the handler that it lies in, past any callback of a loop, a promise or a timer."""
-        file, node = self.at
-        around = [each for each in syntax.ancestors(file.root, node) if each.type in syntax.FUNCTIONS]
-        return next((each for each in around[::-1] if not is_inline(each)), file.root)
+        return function_of(self.at)
 
     def touches(self, nodes: list[Node]) -> bool:
         return any(map(self._is_the_state, self.names(nodes)))
@@ -344,6 +341,13 @@ def _inner(node: Node) -> Node | None:
 
 def _overlap(one: str, other: str) -> bool:
     return f"{one}.".startswith(f"{other}.") or f"{other}.".startswith(f"{one}.")
+
+
+def function_of(site: Occurrence) -> Node:
+    """The method or the handler that it lies in, past any callback of a loop, a promise or a timer."""
+    file, node = site
+    around = [each for each in syntax.ancestors(file.root, node) if each.type in syntax.FUNCTIONS]
+    return next((each for each in around[::-1] if not is_inline(each)), file.root)
 
 
 def is_inline(function: Node) -> bool:

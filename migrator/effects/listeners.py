@@ -9,7 +9,7 @@ from migrator.effects import lifetimes, package_state, reminders, trace
 from migrator.effects.rules import NEW, Library
 from migrator.typescript import slicing, syntax
 
-_LISTENERS = "the bot's listeners"
+LISTENERS = "the bot's listeners"
 _WATCHES = {"watch", "watchFile", "onSnapshot", "onValue"}
 _LISTENS = {
     *("on", "once", "addListener", "prependListener", "prependOnceListener", "addEventListener", "onAny", "many"),
@@ -45,14 +45,14 @@ def note_call(library: Library, callee: Lib, arguments: list[Value], scope: Scop
     else:
         return
     if is_left:
-        stores.record(stores.MEMORY, _LISTENERS, method, scope, node)
+        stores.record(stores.MEMORY, LISTENERS, method, scope, node)
 
 
 def note_assignment(library: Library, holder: Lib, name: str, scope: Scope, node: Node) -> None:
     """`socket.onmessage = ...`."""
     source = package_state.changed_by(node) if name.startswith("on") else None
     if source is not None and _speaks_up(node, [], scope) and _goes_on(library, holder, name[2:], source, node, scope):
-        stores.record(stores.MEMORY, _LISTENERS, name, scope, node)
+        stores.record(stores.MEMORY, LISTENERS, name, scope, node)
 
 
 def _hears_clicks(call: Node) -> bool:

@@ -24,7 +24,7 @@ from migrator.effects import lifetimes
 from migrator.effects.graph import Preparation
 from migrator.effects.rules import Library, Rule
 from migrator.typescript import slicing, syntax
-from migrator.typescript.mutations import mutation_of
+from migrator.typescript.mutations import mutation_of, target_of
 
 _HELPERS = ("dates", "text", "utilities")
 _WITH_BUILDERS = ("discord", "message-builders")
@@ -52,10 +52,7 @@ def note_assignment(
     is_chosen = bool(value.taint & INPUT)
     if library is not None and library.name == "images" and not is_chosen:
         return  # a canvas's pen is set anew for each stroke
-    assignments = scope.interpreter.project.index.assignments.get(name, ())
-    spellings = {tuple(syntax.tokens(each.node)) for each in assignments}
-    is_always_the_same = len(spellings) == 1 and _is_fixed(value, node)
-    if library is not None and library.name in _HELPERS and is_always_the_same:
+    if library is not None and library.name in _HELPERS and _is_fixed(value, node) and _is_set_one_way(name, scope):
         return  # a formatter that sets its time zone or its precision
     is_shared = lifetimes.outlives_the_call(changed, holder, scope) or (
         is_chosen and stores.is_reached_from_outside(changed, scope)
@@ -72,6 +69,11 @@ def note_assignment(
         stores.record(stores.MEMORY, holder.path, call, scope, node)
 
 
+def _is_set_one_way(member: str | None, scope: Scope) -> bool:
+    assignments = scope.interpreter.project.index.assignments.get(member, ())
+    return len({tuple(syntax.tokens(each.node)) for each in assignments}) == 1
+
+
 def _is_fixed(value: Value, assignment: Node) -> bool:
     """A constant, a package's constant or a setting."""
     written = assignment.child_by_field_name("right") if assignment.type == "assignment_expression" else None
@@ -85,7 +87,7 @@ def changed_by(site: Node) -> Node | None:
     """The object that an assignment, or a function such as `Object.assign` changes."""
     if (call := site if site.type == "call_expression" else syntax.call_named_by(site)) is not None:
         return next(map(syntax.unwrapped, syntax.arguments(call)), None)
-    target = syntax.unwrapped(site.child_by_field_name("left") or site.child_by_field_name("argument") or site)
+    target = syntax.unwrapped(target_of(site))
     return syntax.receiver(target) if target.type in syntax.ACCESSES else None
 
 

@@ -120,7 +120,7 @@ class Sinks:
 
     def has_no_effects(self, package: str) -> bool:
         library = self._library(package)
-        if library is None or not self.is_a_helper(package) or library.hooks:
+        if library is None or library.default != "pure" or library.hooks:
             return False
         return all(rule.effect == "pure" for rule in library.rules)
 
@@ -205,7 +205,7 @@ class Sinks:
             if scope.interpreter.is_starting and arguments:
                 return _receiver_of(callee)
             if len(arguments) > 1 and arguments[0].taint & INPUT:
-                stores.record(stores.MEMORY, "the bot's listeners", name, scope, node)
+                stores.record(stores.MEMORY, listeners.LISTENERS, name, scope, node)
         callee = self._sessions.by_its_usual_name(library, callee, scope)
         if library is not None:
             package_state.note_call(library, callee, arguments, scope, node)

@@ -196,7 +196,7 @@ class Guarantees:
 
     def _is_constant(self, file: SourceFile, node: Node) -> bool:
         root = syntax.root_of(node)
-        is_top_level = root.type == "identifier" and self._project.index.bindings.of(file, root) is None
+        is_top_level = self._project.index.is_top_level(file, root)
         return node.type != "call_expression" and (
             is_top_level or root.type in ("number", "string", "array", "unary_expression")
         )

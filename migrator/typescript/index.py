@@ -16,7 +16,7 @@ from migrator.typescript.bindings import Binding, Bindings
 from migrator.typescript.mutations import Mutation, Mutations
 from migrator.typescript.references import References, references_in
 from migrator.typescript.source import SourceFile
-from migrator.typescript.symbols import Declaration, Namespace
+from migrator.typescript.symbols import Declaration, Namespace, Symbol
 
 if TYPE_CHECKING:
     from migrator.typescript.project import Project
@@ -61,6 +61,13 @@ class Index:
         if word.isascii():
             return self._files_by_word.get(word.encode(), ())
         return [file for file in self._project.files.values() if any(each in file.source for each in _spellings(word))]
+
+    def is_top_level(self, file: SourceFile, name: Node) -> bool:
+        """Whether it is a name that no function or block declares: the file's own, an import or a global."""
+        return name.type == "identifier" and self.bindings.of(file, name) is None
+
+    def top_level_symbol(self, file: SourceFile, name: Node) -> Symbol | None:
+        return self._project.lookup(file, syntax.text(name)) if self.is_top_level(file, name) else None
 
     def files_importing(self, *prefixes: str) -> list[SourceFile]:
         """The files that import, or export from, a specifier that begins with any of the prefixes."""

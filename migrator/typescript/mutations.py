@@ -21,7 +21,7 @@ REFLECTIVE_WRITES = frozenset(
 """Each changes its first argument."""
 
 _REFLECTING = frozenset(name.rpartition(".")[2] for name in REFLECTIVE_WRITES)
-_ASSIGNMENTS = ("assignment_expression", "augmented_assignment_expression", "update_expression")
+ASSIGNMENTS = ("assignment_expression", "augmented_assignment_expression", "update_expression")
 _PATTERNS = {"object_pattern", "array_pattern", "rest_pattern", "pair_pattern"}
 _WITH_A_DEFAULT = {"assignment_pattern", "object_assignment_pattern"}
 
@@ -87,7 +87,7 @@ def _assignments_in(file: SourceFile) -> set[Node]:
     return {
         node
         for node in nodes
-        if node.type in _ASSIGNMENTS or (node.type == "unary_expression" and syntax.operator(node) == "delete")
+        if node.type in ASSIGNMENTS or (node.type == "unary_expression" and syntax.operator(node) == "delete")
     }
 
 
@@ -108,6 +108,11 @@ def _calls_in(file: SourceFile, methods: frozenset[str]) -> list[Node]:
 
 def _outermost_first(node: Node) -> tuple[int, int]:
     return node.start_byte, -node.end_byte
+
+
+def target_of(mutation: Node) -> Node:
+    """What an assignment, `++` or `delete` is written to change. Any other node stands for itself."""
+    return mutation.child_by_field_name("left") or mutation.child_by_field_name("argument") or mutation
 
 
 def mutation_of(target: Node) -> Node | None:
