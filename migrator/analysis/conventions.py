@@ -18,6 +18,8 @@ class Conventions(Protocol):
     """A call of one of them is given to `called`."""
     storages: frozenset[str]
     """The packages that carry values along with a request."""
+    shutdown_hooks: frozenset[str]
+    """The methods that run when the program ends."""
     wrapper_types: frozenset[str]
     """The generic types of packages that stand for their first argument."""
 

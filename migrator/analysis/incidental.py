@@ -110,14 +110,23 @@ class State:
         return self._is_internal(is_a_flag=is_a_flag) or not self._may_be_read_unnamed
 
     def _is_begun_for_others(self, write: Write) -> bool:
-        """`if (!this.game) this.game = new Game()` is no memo if only other code uses it, and asks if it is there."""
+        """`if (!this.game) this.game = new Game()` is no memo if other code asks whether it is there.
+
+        A package's client that is used on the spot is one even so, as a health check asks the same of it.
+        """
         if write.keys or write.at not in self._place.assignments or not write.is_fetched or not write.memoises():
             return False
         in_tests = {node for test in write.tests for node in slicing.below(test)}
         uses = [use for use in self._reads if use.node not in in_tests]
-        if not any(_asks_if_it_is_there(use.node) for use in uses):
+        hooks = self._interpreter.conventions.shutdown_hooks
+        asking = [self._with_callers([use]) for use in uses if _asks_if_it_is_there(use.node)]
+        asking = [each for each in asking if hooks.isdisjoint(map(syntax.property_name, each))]
+        if not asking:
             return False
-        return self._with_callers([write.at]).isdisjoint(self._with_callers(uses))
+        filling = self._with_callers([write.at])
+        if write.makes_an_instance:
+            return any(map(filling.isdisjoint, asking))
+        return filling.isdisjoint(self._with_callers(uses))
 
     def _with_callers(self, sites: list[Occurrence]) -> set[Node]:
         """The functions that the sites lie in, and all that lead to those."""

@@ -40,6 +40,7 @@ from migrator.analysis.values import (
 from migrator.typescript import constants, syntax
 
 _PRESENT = (Obj, Items, Func, Class)
+_TESTS = {"!", "==", "===", "!=", "!==", "<", ">", "<=", ">=", "in", "instanceof"}
 
 
 def truth(value: Value, scope: Scope, node: Node) -> bool | None:
@@ -196,9 +197,25 @@ def _short_circuit(kind: str, left: Value, node: Node, scope: Scope) -> Value:
         scope.branch_on(node, left, calls_before)
     if kind != "&&" and isinstance(left, command_text.CommandText) and isinstance(right, Const) and not right.value:
         return left if right.value == "" else join([left, right])
-    if kind != "??" and isinstance(right, Const) and isinstance(right.value, bool) and right.value == (kind == "||"):
-        return right if not left.taint & LIVE else join([*kept, right])
+    decides = kind != "??" and isinstance(right, Const) and right.value is (kind == "||")
+    if decides and not left.taint & LIVE and (_is_only_tested(node) or _is_a_boolean(syntax.parts(node)[0])):
+        return right
     return tainted(join([*kept, right]), left.taint & ~LIVE)
+
+
+def _is_only_tested(expression: Node) -> bool:
+    """Only its truth is used. Elsewhere `x && false` may as well be `null` or an empty text."""
+    holder = syntax.wrapped(expression)[1]
+    if (operator := syntax.operator(holder)) in ("&&", "||"):
+        return _is_only_tested(holder) or (holder.parent or holder).type == "expression_statement"
+    test = holder.child_by_field_name("condition")
+    return operator == "!" or (test is not None and syntax.contains(test, expression))
+
+
+def _is_a_boolean(expression: Node) -> bool:
+    expression = syntax.unwrapped(expression)
+    operator = syntax.operator(expression)
+    return all(map(_is_a_boolean, syntax.parts(expression))) if operator in ("&&", "||") else operator in _TESTS
 
 
 def _may_be_absent(value: Value) -> bool:

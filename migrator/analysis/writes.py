@@ -141,6 +141,13 @@ class Write:
                     return True
         return False
 
+    @property
+    def makes_an_instance(self) -> bool:
+        """Of one of the project's own classes."""
+        made = [each for each in map(syntax.unwrapped, self.sources(self.values)) if each.type == "new_expression"]
+        index, file = self.interpreter.project.index, self.at.file
+        return any(isinstance(index.top_level_symbol(file, syntax.callee(each)), Declaration) for each in made)
+
     @cached_property
     def tests(self) -> list[Node]:
         return list(slicing.tests_before(self.function, self.at.node))

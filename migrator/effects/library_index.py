@@ -201,7 +201,7 @@ def _places(rule: Rule) -> Iterator[tuple[str, str]]:
         yield from ((key, place) for place in getattr(rule, key))
     yield from (
         (key, place)
-        for key in ("function", "flags", "runs", "commands", "lasts")
+        for key in ("function", "flags", "runs", "commands", "lasts", "fills")
         if (place := getattr(rule, key)) is not None
     )
     yield from (("overrides", place) for place in rule.overrides)

@@ -11,10 +11,8 @@ from migrator.typescript import slicing, syntax
 
 LISTENERS = "the bot's listeners"
 _WATCHES = {"watch", "watchFile", "onSnapshot", "onValue"}
-_LISTENS = {
-    *("on", "once", "addListener", "prependListener", "prependOnceListener", "addEventListener", "onAny", "many"),
-    *("subscribe", "pSubscribe", *_WATCHES),
-}
+_REPEATS = {"on", "addListener", "prependListener", "onAny"}
+_LISTENS = {*_REPEATS, "once", "prependOnceListener", "addEventListener", "many", "subscribe", "pSubscribe", *_WATCHES}
 _REMOVES = (
     "off",
     "offAny",
@@ -76,8 +74,13 @@ def _speaks_up(call: Node, arguments: list[Value], scope: Scope) -> bool:
 
 
 def _goes_on(library: Library, used: Lib, event: str | None, source: Node, site: Node, scope: Scope) -> bool:
-    if event == "error" or package_state.promises_around(site, scope):
+    if event == "error":
         return False
+    if package_state.promises_around(site, scope):
+        # The call waits for the first event, so only a listener that stays after that one is left behind.
+        stays = used.method in _REPEATS and event not in _OF_CONNECTING
+        is_removed = package_state.calls_beside(site, _CLOSES, scope)
+        return stays and not is_removed and lifetimes.outlives_the_call(source, used, scope)
     path = used.path.split(".")
     if _WATCHES.isdisjoint(path):
         if path[-2:-1] == ["client"] or lifetimes.outlives_the_call(source, used, scope):

@@ -139,6 +139,14 @@ def note_altering(callee: Lib, arguments: list[Value], scope: Scope, node: Node)
         stores.record(stores.MEMORY, callee.package, callee.method, scope, node)
 
 
+def note_filling(callee: Lib, place: str, scope: Scope, node: Node) -> None:
+    """The call may change one of its arguments, which matters unless that is this call's own."""
+    index = int(place.partition(".")[0])
+    for written in syntax.arguments(timers.call_at(node))[index : index + 1]:
+        if not scope.interpreter.is_starting and lifetimes.outlives_the_call(written, callee, scope):
+            stores.record(stores.MEMORY, syntax.dotted_name(written) or callee.package, callee.method, scope, node)
+
+
 def _is_one_of_a_pair(call: Node, scope: Scope) -> bool:
     """The function leaves things as it found them: it closes what it opened, and drops what it subscribed to."""
     method = syntax.member_name(syntax.callee(call)) or ""

@@ -57,6 +57,7 @@ class Rule:
     lasts: str | None = None
     remembers: bool = False
     alters: bool = False
+    fills: str | None = None
     kept: RuleEffect | None = None
 
 

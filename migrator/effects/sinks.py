@@ -122,7 +122,7 @@ class Sinks:
         library = self._library(package)
         if library is None or library.default != "pure" or library.hooks:
             return False
-        return all(rule.effect == "pure" for rule in library.rules)
+        return all(rule.effect == "pure" and not (rule.remembers or rule.fills) for rule in library.rules)
 
     def is_a_helper(self, package: str) -> bool:
         return (library := self._library(package)) is not None and library.default == "pure"
@@ -233,6 +233,8 @@ class Sinks:
             package_state.note_remembering(callee, scope, node)
         if rule.alters:
             package_state.note_altering(callee, arguments, scope, node)
+        if rule.fills:
+            package_state.note_filling(callee, rule.fills, scope, node)
         if rule.lasts and places.is_written(arguments, rule.lasts):
             timers.collecting(callee.method, places.at(arguments, rule.lasts), scope, node)
         sink = self._record(call)

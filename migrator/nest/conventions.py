@@ -30,6 +30,7 @@ class BotConventions:
     )
     notable_methods = frozenset({"setCustomId", "callbackId", "actionId", "callback", "enter"})
     storages = frozenset({"async_hooks", "nestjs-cls", "cls-hooked", "express-http-context"})
+    shutdown_hooks = frozenset({"onModuleDestroy", "beforeApplicationShutdown", "onApplicationShutdown"})
     wrapper_types = frozenset({"WrapperType", "Relation", "Observable", "Ref", "Type"})
 
     def is_provider(self, class_: Node) -> bool:

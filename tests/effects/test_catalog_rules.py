@@ -10,6 +10,7 @@ from migrator.effects.library_index import BUILT_IN, Catalog, checked_library
 CATALOG = Catalog()
 MOSTLY_PURE = {
     "dotenv",
+    "mathjs",
     *("events", "rxjs", "sharp", "v8", "process", "neverthrow", "cheerio", "express"),
     *("@nestjs/common", "@nestjs/terminus", "@nestjs/event-emitter", "@huggingface/transformers"),
 }
