@@ -4,15 +4,10 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from migrator.analysis import aliases, declared, heap, stores
+from migrator.analysis import aliases, declared, heap, helpers, stores
 from migrator.analysis.graph import Scope
 from migrator.typescript import syntax
 from migrator.typescript.index import Occurrence
-
-_HELPERS_THAT_CHANGE = {
-    *("merge", "mergeWith", "assign", "assignIn", "extend", "defaults", "defaultsDeep"),
-    *("set", "setWith", "unset", "remove", "pull", "pullAll", "pullAt", "fill"),
-}
 
 
 def watch_result(getter: Node, scope: Scope) -> None:
@@ -38,14 +33,14 @@ def _watch(name: str, source: Node, scope: Scope, *, is_flat: bool) -> None:
     use = Occurrence(scope.file, source)
     place = interpreter.places[key] = heap.Place(name, [use], is_shared=True)
     changes = aliases.changes_through(interpreter, [(use, ())], lambda path: not (is_flat and path))
-    place.changes = [each for each in changes if _alters(each) and not _is_on_a_replacement(each.site, source)]
+    place.changes = [each for each in changes if _alters(each, scope) and not _is_on_a_replacement(each.site, source)]
     stores.watch(interpreter, place)
 
 
-def _alters(change: aliases.Change) -> bool:
+def _alters(change: aliases.Change, scope: Scope) -> bool:
     """Most settings are texts, which `hash.update(secret)` leaves alone. A sorted list holds what it held."""
     if change.kind == "escape":
-        return change.name in _HELPERS_THAT_CHANGE
+        return helpers.is_known_to_change(scope.interpreter.project, *change.at, change.name)
     if change.kind == "call" and change.name == "sort":
         return "random" in syntax.tokens(change.at.node)
     return change.kind != "cancel"

@@ -177,11 +177,3 @@ def _may_thaw(use: Node) -> bool:
         part, holder = holder, holder.parent or holder
     is_handed_on = part == use and holder.type in ("arguments", "variable_declarator", "public_field_definition")
     return holder.type in ("as_expression", "type_assertion") or (is_handed_on and not syntax.is_declared_by(use))
-
-
-def is_reached_from_outside(holder: Node, scope: Scope) -> bool:
-    """Whether the expression starts at a provider's field, a top-level variable or an import."""
-    root = syntax.root_of(holder)
-    if root.type == "this":
-        return isinstance(scope.frame.this, Instance) and scope.frame.this.is_lasting
-    return scope.interpreter.project.index.is_top_level(scope.file, root)

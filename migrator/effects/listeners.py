@@ -2,10 +2,10 @@
 
 from tree_sitter import Node
 
-from migrator.analysis import stores
+from migrator.analysis import lifetimes, stores
 from migrator.analysis.graph import Scope
 from migrator.analysis.values import Lib, Obj, Value, options, string_of
-from migrator.effects import lifetimes, package_state, reminders, trace
+from migrator.effects import package_state, reminders, trace
 from migrator.effects.rules import NEW, Library
 from migrator.typescript import slicing, syntax
 

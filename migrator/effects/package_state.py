@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from tree_sitter import Node
 
-from migrator.analysis import demand, expressions, heap, lent, stores, timers
+from migrator.analysis import demand, expressions, lent, lifetimes, stores, timers
 from migrator.analysis.graph import Scope
 from migrator.analysis.values import (
     CALLER,
@@ -20,7 +20,6 @@ from migrator.analysis.values import (
     is_nullish,
     taint_of,
 )
-from migrator.effects import lifetimes
 from migrator.effects.graph import Preparation
 from migrator.effects.rules import Library, Rule
 from migrator.typescript import slicing, syntax
@@ -54,10 +53,7 @@ def note_assignment(
         return  # a canvas's pen is set anew for each stroke
     if library is not None and library.name in _HELPERS and _is_fixed(value, node) and _is_set_one_way(name, scope):
         return  # a formatter that sets its time zone or its precision
-    is_shared = lifetimes.outlives_the_call(changed, holder, scope) or (
-        is_chosen and stores.is_reached_from_outside(changed, scope)
-    )
-    if not is_shared or (not is_chosen and _is_being_set_up(changed, scope)):
+    if not lifetimes.outlives_the_call(changed, holder, scope) or (not is_chosen and _is_being_set_up(changed, scope)):
         return
     call = f"{holder.path}.{name or 'any'}"
     if not is_chosen and not is_nullish(value) and _is_for_a_request(name, value):
@@ -186,7 +182,7 @@ def _note_building(callee: Lib, arguments: list[Value], scope: Scope, node: Node
         holder = syntax.receiver(syntax.callee(holder))
     holder = syntax.unwrapped((slicing.definitions(interpreter.project.index, scope.file, holder) or [holder])[-1])
     name = syntax.dotted_name(holder)
-    if name is None or interpreter.is_starting or not stores.is_reached_from_outside(holder, scope):
+    if name is None or interpreter.is_starting or not lifetimes.outlives_the_call(holder, callee, scope):
         return
     if holder.type == "identifier":
         uses = demand.uses_of_name(interpreter, scope.file, holder)
@@ -208,21 +204,8 @@ def _is_a_getter(name: str, scope: Scope) -> bool:
 def note_remembering(callee: Lib, scope: Scope, node: Node) -> None:
     """An object such as a model's chat is changed by each call, which matters unless this call made it."""
     access = syntax.access_named_by(node)
-    holder = syntax.receiver(access) if access is not None else node
-    given = slicing.definitions(scope.interpreter.project.index, scope.file, holder) or [holder]
-    if any(_is_kept(syntax.unwrapped(each), callee, scope) for each in given):
+    if lifetimes.outlives_the_call(syntax.receiver(access) if access is not None else node, callee, scope):
         stores.record(stores.MEMORY, callee.package, callee.method, scope, node)
-
-
-def _is_kept(written: Node, callee: Lib, scope: Scope) -> bool:
-    if syntax.operator(written) in ("??", "||", "??=", "||="):
-        return _is_kept(syntax.unwrapped(syntax.parts(written)[0]), callee, scope)
-    if written.type == "call_expression":
-        # A method of the bot's may look one up or make one, and only the first leaves no trace of its making.
-        is_looked_up = syntax.member_name(syntax.callee(written)) == "get"
-        if not is_looked_up and (callee.origin != heap.KEPT or callee.path.count(".") > 1):
-            return False
-    return stores.is_reached_from_outside(written, scope)
 
 
 def is_the_bots_own(changed: Node | None, rule: Rule, scope: Scope) -> bool:
@@ -265,5 +248,6 @@ def _note_helping(library: Library, callee: Lib, arguments: list[Value], scope: 
     call = syntax.call_of(access) if access is not None and syntax.dotted_name(access) else None
     if call is None or access is None or not _TAKES_SOMETHING_IN.fullmatch(callee.method):
         return
-    if syntax.wrapped(call)[1].type == "expression_statement" and stores.is_reached_from_outside(access, scope):
+    is_dropped = syntax.wrapped(call)[1].type == "expression_statement"
+    if is_dropped and lifetimes.outlives_the_call(syntax.receiver(access), callee, scope):
         stores.record(stores.MEMORY, callee.package, callee.method, scope, node)

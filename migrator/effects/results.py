@@ -67,7 +67,6 @@ _MAKES_PLAIN_DATA = re.compile(
 )
 _WRAPS_A_FUNCTION = {"promisify", "callbackify", "memoize", "once", "debounce", "throttle", "partial", "default"}
 _OPENS_A_BOX = re.compile(r"_?(?:unsafeU|u)nwrap\w*|expect|get\w*|or(?:Else|Null|Undefined|ElseGet|ElseThrow)|match")
-_FILLS_ITS_FIRST = re.compile(r"merge\w*|assign\w*|defaults\w*|extend|set|update|unset|remove|pull\w*")
 # Their requests and queries run when they are awaited or subscribed to, except through these members.
 _LAZY = ("@nestjs/axios", "knex", "nestjs-knex", "nest-knexjs", "objection", "drizzle-orm")
 _RUNS_AT_ONCE = {"axiosRef", "batchInsert", "migrate", "seed", "execute", "run", "all", "get"}
@@ -187,9 +186,9 @@ def _is_kept_unrun(scope: Scope, node: Node) -> bool:
 
 def _fill_first(callee: Lib, arguments: list[Value], taint: int, scope: Scope, node: Node) -> list[Value]:
     """Does what a helper such as `merge` does to its first argument, and gives back the instances in that."""
-    is_known = helpers.changes(callee.package, callee.method)
-    if not is_known and not _FILLS_ITS_FIRST.fullmatch(callee.method):
+    if not helpers.may_change(callee.method):
         return []
+    is_known = helpers.changes(callee.package, callee.method)
     instances: list[Value] = []
     for first in options(expressions.argument(arguments, 0)):
         if is_known and command_text.are_words(first):

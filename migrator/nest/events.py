@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from migrator.analysis import calls, expressions, instances, stores, strings
+from migrator.analysis import calls, expressions, instances, lifetimes, stores, strings
 from migrator.analysis.graph import Edge, Scope
 from migrator.analysis.interpreter import Interpreter
 from migrator.analysis.values import (
@@ -93,7 +93,7 @@ class Events:
             return DATA
         if callee.method in ("emit", "emitAsync"):
             return self._emit(expressions.argument(arguments, 0), arguments[1:], scope, node)
-        if callee.method == "removeAllListeners" and stores.is_reached_from_outside(node.parent or node, scope):
+        if callee.method == "removeAllListeners" and lifetimes.outlives_the_call(node.parent or node, callee, scope):
             stores.record(stores.MEMORY, "the bot's listeners", callee.method, scope, node)
         if self._added is not None and callee.method in _LISTENS:
             place = _LISTENS[callee.method]
