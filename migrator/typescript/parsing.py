@@ -1,15 +1,20 @@
 """Turns bytes into a SourceFile, within limits."""
 
+import operator
 import re
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import chain
+from typing import NamedTuple
 
 import tree_sitter_typescript
 from tree_sitter import Language, Node, Parser, Tree
 
 from migrator.problems import Diagnostic
 from migrator.typescript.folder import UnreadableError, utf8
-from migrator.typescript.repairs import Edit, misparses, rejected_syntax
+from migrator.typescript.repairs import Edit, keywords_as_names, keywords_in_types, misparses, rejected_syntax
 from migrator.typescript.source import SourceFile
 from migrator.typescript.syntax import line
 
@@ -24,6 +29,8 @@ MAX_PARSE_SECONDS = 5.0
 _QUICK_AT_WORST = 32_000
 _CHUNK = 64_000
 _REPAIR_ROUNDS = 3
+_MAX_TRIALS = 12
+_MAX_TRIAL_BYTES = 1_000_000
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1a]")
 
 
@@ -79,21 +86,77 @@ class _TimedParser:
         return self._parser.parse(source, tree)
 
 
+class _Reading(NamedTuple):
+    seen: bytes
+    """The source as the parser saw it."""
+    tree: Tree
+
+
 def _repaired(parser: _TimedParser, source: bytes, tree: Tree) -> Tree:
-    seen = source
+    best = accepted = _Reading(source, tree)
     if tree.root_node.has_error:
-        candidate = _edited(seen, rejected_syntax(seen, tree.root_node, parser.check_deadline))
-        if candidate != seen:
-            repaired = _parse_disguised(parser, candidate, source)
-            if _damage(repaired.root_node) < _damage(tree.root_node):
-                seen, tree = candidate, repaired
+        accepted = _reread(parser, source, best, rejected_syntax(source, tree.root_node, parser.check_deadline))
+        best = min(best, accepted, key=_damage)
+    best = _without_misparses(parser, source, best)
+    if best.tree.root_node.has_error:
+        # A broken file stays damaged, and is not skipped as too slow, when the trials use up its time.
+        with suppress(UnreadableError):
+            best = min(best, _with_keywords_as_names(parser, source, accepted), key=_damage)
+    return best.tree
+
+
+def _without_misparses(parser: _TimedParser, source: bytes, reading: _Reading) -> _Reading:
     # One wrong tree can hide the next, as in `a + f<T>(x) + b!.c()`.
     for _ in range(_REPAIR_ROUNDS):
-        edits = list(misparses(seen, tree.root_node, parser.check_deadline))
-        if not edits or (candidate := _edited(seen, edits)) == seen:
+        before = reading
+        reading = _reread(parser, source, before, misparses(before.seen, before.tree.root_node, parser.check_deadline))
+        if reading is before:
             break
-        seen, tree = candidate, _parse_disguised(parser, candidate, source)
-    return tree
+    return reading
+
+
+def _with_keywords_as_names(parser: _TimedParser, source: bytes, reading: _Reading) -> _Reading:
+    """The grammar takes a word for a keyword wherever one could stand, as in `i < unique.length`.
+
+    Disguising a name does no harm, while disguising a real keyword makes an error or a type, so the parser can judge.
+    """
+    safe, doubtful = keywords_as_names(reading.seen)
+    start = _without_misparses(parser, source, _reread(parser, source, reading, safe))
+    # Two names can share one error, so that neither mends it alone. But an error can also hide a disguised keyword.
+    best = _after_trials(parser, source, start, doubtful, keep=operator.le)
+    if best.tree.root_node.has_error:
+        best = min(_after_trials(parser, source, start, doubtful, keep=operator.lt), best, key=_damage)
+    best = _without_misparses(parser, source, best)
+    return _reread(parser, source, best, keywords_in_types(source, best.tree.root_node, chain(safe, *doubtful)))
+
+
+def _after_trials(
+    parser: _TimedParser, source: bytes, reading: _Reading, groups: list[list[Edit]], keep: Callable[[int, int], bool]
+) -> _Reading:
+    """Tries the group nearest to the first error each time. `keep` compares the damage with it and without it."""
+    untried = list(groups)
+    for _ in range(min(_MAX_TRIALS, _MAX_TRIAL_BYTES // len(source))):
+        if not untried or not reading.tree.root_node.has_error:
+            break
+        parser.check_deadline()
+        group = min(untried, key=partial(_distance, _first_error(reading.tree.root_node)))
+        untried.remove(group)
+        trial = _reread(parser, source, reading, group)
+        if keep(_damage(trial), _damage(reading)):
+            reading = trial
+    return reading
+
+
+def _distance(node: Node, edits: list[Edit]) -> int:
+    return min(abs(offset - edge) for edge in (node.start_byte, node.end_byte) for offset, _ in edits)
+
+
+def _reread(parser: _TimedParser, source: bytes, reading: _Reading, edits: Iterable[Edit]) -> _Reading:
+    """The same reading when the edits change nothing."""
+    pending = list(edits)
+    if not pending or (seen := _edited(reading.seen, pending)) == reading.seen:
+        return reading
+    return _Reading(seen, _parse_disguised(parser, seen, source))
 
 
 def _edited(source: bytes, edits: Iterable[Edit]) -> bytes:
@@ -136,5 +199,6 @@ def _first_error(root: Node) -> Node:
     return next(_errors(root))
 
 
-def _damage(root: Node) -> int:
+def _damage(reading: _Reading) -> int:
+    root = reading.tree.root_node
     return sum(1 for _ in _errors(root)) if root.has_error else 0

@@ -4,7 +4,7 @@ Only the parser sees a rewrite. Nodes read their text from the original, so a na
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from tree_sitter import Node
 
@@ -15,7 +15,13 @@ _REACH = 4_000
 _NOT_CODE = {"string_fragment", "comment", "regex_pattern", "jsx_text"}
 _OPERATIONS = {"binary_expression", "unary_expression"}
 _NAME = rb"[\w$\x80-\xff]"
-_TYPE_WORDS = rb"(?:any|boolean|never|number|object|string|symbol|unknown)"
+_TYPE_WORDS = rb"any|boolean|never|number|object|string|symbol|unknown"
+_TYPE_OPERATORS = rb"infer|keyof|readonly|unique"
+# The words that the grammar has a token for, and that are valid as names.
+_CONTEXTUAL_KEYWORDS = (
+    rb"%s|%s|abstract|accessor|as|assert|asserts|async|declare|from|get|global|is|module|namespace|of|override|require"
+    rb"|satisfies|set|type|using" % (_TYPE_WORDS, _TYPE_OPERATORS)
+)
 _STRING = rb"""(?:"[^"\n]*"|'[^'\n]*')"""
 _BRACKET = re.compile(rb"//.*|/\*[\s\S]*?\*/|%s|=>|[<>()\[\]{};]|&&|\|\|" % _STRING)
 _LINE = re.compile(rb"[^\n]")
@@ -24,10 +30,20 @@ _LINE = re.compile(rb"[^\n]")
 _NON_NULL = re.compile(rb"!(?<=[\w$)\]\x80-\xff]!)(?!=)")
 _CLOSING_ANGLE = re.compile(rb">(?<!=>)\s*[(`]")
 _USING = re.compile(rb"using(?<!%s.....)[ \t]+%s+\s*(?:[=:]|of\b)" % (_NAME, _NAME))
+_MAPPED_KEY = re.compile(rb"\[\s*(%s)\s+in\b" % _CONTEXTUAL_KEYWORDS)
 _AWAIT_BEFORE = re.compile(rb"await\s+\Z")
 _DECORATOR_CALL = re.compile(rb"@[\w$.]+\(")
 _AMPERSAND = re.compile(rb"&(?<!&&)(?!&)")
 _NEXT_CALL = re.compile(rb"(?:\s*\.[\w$]+)*\(")
+
+_KEYWORD_AND_NEXT = re.compile(
+    rb"(?<![\w$\x80-\xff\\#])(?<![^.]\.)(?:unique\s+symbol\b|(%s)(?!%s)(?=([ \t]*(?:%s+|[\s\S]|\Z))))"
+    % (_CONTEXTUAL_KEYWORDS, _NAME, _NAME)
+)
+_TYPE_WORD = re.compile(_TYPE_WORDS)
+_TYPE_OPERATOR = re.compile(_TYPE_OPERATORS)
+_FOLLOWS_ONLY_NAMES = re.compile(rb"[ \t]*[.,;:?!=)\]}>+%^]?")
+_FOLLOWS_NAMES_TOO = re.compile(rb"[ \t]*(?:[\n(\[{<`*/&|-]|as|extends|from|in|instanceof|is|of|satisfies)")
 
 
 def _blank(written: bytes) -> bytes:
@@ -47,12 +63,7 @@ _REJECTED_SYNTAX: list[tuple[bytes, Callable[[bytes], bytes]]] = [
     (rb"\b(?:static|override|abstract|readonly)[ \t]+(accessor)[ \t]+[#\w$]", _blank),
     (rb"\babstract[ \t]+(override)[ \t]+[\w$]", _blank),
     (rb"\b(import\(%s\))\.[A-Z]" % _STRING, _as_name),
-    (rb"\b(using)\b(?![ \t]+%s+\s*(?:[=:]|of\b))" % _NAME, _as_name),
-    (rb"\b(abstract|accessor)[ \t]*[?!]?[ \t]*[:;=(<,}]", _as_name),
     (rb"(?m)^[ \t]*(in|instanceof)(?:[_$\d]|[ \t]*\??:)", _as_name),
-    (rb"[\[,]\s*(?:\.\.\.)?(%s)\??:" % _TYPE_WORDS, _as_name),
-    (rb"\(\s*(%s)\s*(?:,[\w\s,]{0,200})?\)\s*=>" % _TYPE_WORDS, _as_name),
-    (rb",\s*(%s)\s*(?=(?:,[\w\s,]{0,200})?\)\s*=>)" % _TYPE_WORDS, _as_name),
     (rb"(\0)", _blank),
 ]
 
@@ -68,6 +79,11 @@ def misparses(source: bytes, root: Node, check_deadline: Callable[[], None]) -> 
     for match in _CLOSING_ANGLE.finditer(source):
         check_deadline()
         yield from _type_arguments(source, root, match.start(), is_tag=match[0].endswith(b"`"))
+    for match in _MAPPED_KEY.finditer(source):
+        # `{ [type in K]: T }` is read as a property with a computed name.
+        check_deadline()
+        if (owner := _owner(root, match.start())) and owner.type == "computed_property_name":
+            yield match.start(1), _as_name(match[1])
     for match in _USING.finditer(source):
         # `using r = f()` is read as an assignment.
         check_deadline()
@@ -95,6 +111,42 @@ def rejected_syntax(source: bytes, root: Node, check_deadline: Callable[[], None
             end = _after_call(source, call.end())
         if start and end and end > start:
             yield start, _blank(source[start:end])
+
+
+def keywords_as_names(source: bytes) -> tuple[list[Edit], list[list[Edit]]]:
+    """Edits for names that are spelled like a keyword: the safe ones, and groups that only a parse can judge.
+
+    A group is one word before one token, such as every `override[`. Safe edits include types, for `keywords_in_types`
+    to take back.
+    """
+    safe: list[Edit] = []
+    doubtful: dict[tuple[bytes, bytes], list[Edit]] = {}
+    for match in _KEYWORD_AND_NEXT.finditer(source):
+        word, following = match.groups()
+        if word is None:
+            continue
+        edit = match.start(), _as_name(word)
+        if _TYPE_WORD.fullmatch(word) or _FOLLOWS_ONLY_NAMES.fullmatch(following):
+            safe.append(edit)
+        elif _FOLLOWS_NAMES_TOO.fullmatch(following):
+            doubtful.setdefault((word, following), []).append(edit)
+    return safe, list(doubtful.values())
+
+
+def keywords_in_types(source: bytes, root: Node, disguises: Iterable[Edit]) -> Iterator[Edit]:
+    """Edits that take back a disguise which made a keyword, such as `string` or `keyof`, into the name of a type."""
+    for start, disguise in disguises:
+        end = start + len(disguise)
+        word = source[start:end]
+        is_operator = _TYPE_OPERATOR.fullmatch(word)
+        token = root.descendant_for_byte_range(start, end) if is_operator or _TYPE_WORD.fullmatch(word) else None
+        if token is None or (owner := token.parent) is None:
+            continue
+        if token.type == "type_identifier":
+            if owner.type != "mapped_type_clause" or token != owner.child_by_field_name("name"):
+                yield start, word
+        elif is_operator and owner.type == "nested_type_identifier":
+            yield start, word
 
 
 def _owner(root: Node, offset: int) -> Node | None:

@@ -135,6 +135,66 @@ def test_a_member_named_like_a_keyword_keeps_its_name(keyword, kind, name, end):
     assert [property_name(member) for member in nodes(root, kind)] == ["first", name, "last"]
 
 
+KEYWORDS = (
+    "abstract accessor any as assert asserts async boolean declare from get global infer is keyof module namespace "
+    "never number object of out override readonly require satisfies set string symbol type unique unknown using"
+)
+NEEDS_REPAIR = "if (i < unique.length && (override[key])) g();"
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "for (let i = 0; i < NAME.length; i++) g(NAME[i]);",
+        "if (i < NAME) g();",
+        "if (i < NAME[0]) g();",
+        "g(i < NAME(a), j < NAME - 1);",
+        "if (NAME && (NAME[a] || NAME[b])) g();",
+        "a()\nNAME.b()\nNAME += 1",
+        "let NAME: T; new NAME();",
+        "g(async (NAME) => NAME)",
+        "async (NAME) => NAME\ng()",
+        "class A { constructor(private NAME: T) {} }",
+        "function f(NAME): NAME is T {}",
+        "type A = (NAME: T) => [NAME: T];",
+        "type A = (typeof NAME)[number];",
+        "type A = { [NAME in K]: string };",
+        f"type A = {{ [NAME in K]: string }}; {NEEDS_REPAIR}",
+        "export { NAME };",
+    ],
+)
+def test_a_name_spelled_like_a_keyword_is_read_as_any_other_name(template):
+    expected = str(parsed(template.replace("NAME", "plain")))
+    for word in KEYWORDS.split():
+        root = parsed(template.replace("NAME", word))
+        assert str(root) == expected, word
+        assert word in map(text, nodes(root, "identifier") + nodes(root, "type_identifier"))
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "declare const a: unique symbol; let b: unknown[], c: Map<string, never>;",
+        "type A = readonly [string, number]; type B = keyof (A); type C = keyof\n A;",
+        "class A extends B { override [key]() {} get [other]() { return 1 } async *all() {} }",
+        "for (const a of [1]) g(async (b) => b as { c: any }, async <T>(d: T) => d);",
+        "import type { A } from 'a'; const b = '\\never' satisfies\n A;",
+    ],
+)
+def test_real_keywords_stay_keywords_beside_a_repaired_name(source):
+    plain = NEEDS_REPAIR.replace("unique", "a").replace("override", "b")
+    assert str(parsed(f"{source}\n{NEEDS_REPAIR}")) == str(parsed(f"{source}\n{plain}"))
+
+
+@pytest.mark.parametrize(
+    "broken", ["let a: keyof;", "type A = unique.B;", "f(unique override);", "if (i < unique.) {}"]
+)
+def test_a_repaired_name_does_not_hide_a_real_error(broken):
+    diagnostics = []
+    assert parse("a.ts", f"{NEEDS_REPAIR}\n\n{broken}\n".encode(), diagnostics).damaged
+    assert [(one.code, one.line) for one in diagnostics] == [("syntax-error", 3)]
+
+
 def test_a_repair_does_not_change_strings():
     root = parsed("export type * from './a';\nconst a = 'keep using abstract: it';")
     assert text(nodes(root, "string")[-1]) == "'keep using abstract: it'"
