@@ -10,7 +10,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from migrator.problems import Diagnostic
-from migrator.typescript.ignoring import IgnoreFile, is_ignored
+from migrator.typescript.ignoring import Checkout, IgnoreFile, is_ignored
 
 MAX_FILE_BYTES = 2_000_000
 SOURCE_SUFFIXES = (".ts", ".tsx", ".mts", ".cts")
@@ -18,9 +18,11 @@ OTHER_SUFFIXES = (".json", ".yaml", ".yml", ".prisma", ".md", ".txt", ".hbs")
 
 _NEVER_SOURCE = {"node_modules", "bower_components"}
 _GENERATED_PLUGIN_MARK = ".migrator.json"
+_GENERATED_MARKS = (_GENERATED_PLUGIN_MARK, "commonInputTypes.ts")  # the second is a Prisma client's
+_BUILD_OUTPUT = {"dist", "build", "out", "coverage"}
 _TEST_FOLDERS = {"__tests__", "__mocks__", "__fixtures__", "__snapshots__"}
 # These are ordinary names for a feature too, so they are passed over only at the top of a package.
-_TOP_LEVEL_FOLDERS = {"dist", "build", "out", "coverage", "test", "tests", "e2e", "cypress"}
+_TOP_LEVEL_FOLDERS = {*_BUILD_OUTPUT, "test", "tests", "e2e", "cypress"}
 _TEST_FILE = re.compile(r"\.(?:[\w-]+-)?(?:spec|test|e2e|stories)\.[cm]?tsx?$")
 _DECLARATION_FILE = re.compile(r"\.d\.[cm]?ts$")
 
@@ -41,6 +43,11 @@ class _Listing:
     links: dict[str, str] = field(default_factory=dict)
     """The path in the repository that a link leads to."""
     ignores: list[IgnoreFile] = field(default_factory=list)
+    ignored_files: dict[str, str] = field(default_factory=dict)
+    ignored_folders: dict[str, str] = field(default_factory=dict)
+
+    def is_top(self, folder: str) -> bool:
+        return not folder or "package.json" in self.files or "src" in self.folders
 
 
 def is_declaration_file(path: str) -> bool:
@@ -76,6 +83,7 @@ class Folder:
         self.root = root
         self._diagnostics = diagnostics
         self._has_links = False
+        self._checkout = Checkout(root)
         self._listings: dict[str, _Listing] = {}
         self._listings[""] = self._list("", str(root), [])
 
@@ -89,7 +97,7 @@ class Folder:
                 continue
             prefix = f"{folder}/" if folder else ""
             yield from (prefix + name for name in listing.files)
-            is_top = not folder or "package.json" in listing.files or "src" in listing.folders
+            is_top = listing.is_top(folder)
             for name in listing.folders:
                 if (
                     not (is_top and name in _TOP_LEVEL_FOLDERS)
@@ -111,10 +119,25 @@ class Folder:
         folder, name = posixpath.split(real)
         return real if name in self._listing(folder).files else None
 
+    def find_ignored_source(self, path: str) -> str | None:
+        """A file that a rule matches although it is source: `prisma` also hides src/prisma/prisma.service.ts."""
+        folder, name = posixpath.split(path)
+        if path.startswith("/") or is_declaration_file(path) or name not in self._listing(folder).ignored_files:
+            return None
+        above = ""
+        for part in path.split("/"):
+            listing = self._listing(above)
+            is_built = part in _BUILD_OUTPUT and part in listing.ignored_folders and listing.is_top(above)
+            if is_built or (above and any(each in listing.files | listing.ignored_files for each in _GENERATED_MARKS)):
+                return None
+            above = posixpath.join(above, part)
+        return path if self._checkout.has(path) else None
+
     def read(self, path: str) -> bytes:
         folder, name = posixpath.split(path)
+        listing = self._listing(folder)
         try:
-            with open(self._listing(folder).files[name], "rb") as stream:
+            with open(listing.files.get(name) or listing.ignored_files[name], "rb") as stream:
                 size = os.fstat(stream.fileno()).st_size
                 if size > MAX_FILE_BYTES:
                     raise UnreadableError("file-too-large", f"it has {size:,} bytes; the limit is {MAX_FILE_BYTES:,}")
@@ -151,12 +174,13 @@ class Folder:
         for name in folder.split("/"):
             path = f"{path}/{name}" if path else name
             if path not in self._listings:
-                place = listing.folders.get(name)
-                self._listings[path] = self._list(path, place, listing.ignores) if place else _Listing()
+                is_hidden = name in listing.ignored_folders
+                place = listing.folders.get(name) or listing.ignored_folders.get(name)
+                self._listings[path] = self._list(path, place, listing.ignores, is_hidden) if place else _Listing()
             listing = self._listings[path]
         return self._listings.setdefault(folder, listing)
 
-    def _list(self, folder: str, place: str, ignores: list[IgnoreFile]) -> _Listing:
+    def _list(self, folder: str, place: str, ignores: list[IgnoreFile], is_hidden: bool = False) -> _Listing:
         prefix = f"{folder}/" if folder else ""
         listing = _Listing(ignores=ignores)
         try:
@@ -173,9 +197,12 @@ class Folder:
         for entry in entries:
             name = clean_name(entry.name)
             is_folder = entry.is_dir(follow_symlinks=False)
-            if name in _NEVER_SOURCE or is_ignored(prefix + name + "/" * is_folder, listing.ignores):
+            if name in _NEVER_SOURCE:
                 continue
-            if is_folder:
+            if is_hidden or is_ignored(prefix + name + "/" * is_folder, listing.ignores):
+                if is_folder or entry.is_file(follow_symlinks=False):
+                    (listing.ignored_folders if is_folder else listing.ignored_files)[name] = entry.path
+            elif is_folder:
                 listing.folders[name] = entry.path
             elif entry.is_symlink():
                 self._add_link(listing, prefix, name, entry.path)

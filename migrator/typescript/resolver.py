@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 
 from migrator.typescript.configs import Configs, join, mapping, split_package
@@ -89,13 +89,9 @@ class Resolver:
         return None
 
     def _find_source(self, place: str) -> str | None:
-        if place.endswith(SOURCE_SUFFIXES) and (path := self._folder.find(place)):
+        if (path := _with_an_ending(place, self._folder.find)) or _GENERATED_PRISMA.search(place):
             return path
-        stem = _COMPILED.sub("", place)
-        for ending in _ENDINGS:
-            if path := self._folder.find(stem + ending if stem else ending.lstrip("/")):
-                return path
-        return None
+        return _with_an_ending(place, self._folder.find_ignored_source)
 
     def _by_convention(self, folder: str, specifier: str) -> Iterator[str]:
         """Places for `#name` imports, and for `src/...` where no tsconfig in the repository explains it."""
@@ -114,6 +110,16 @@ class Resolver:
         targets += [rest] if rest else _leaves([manifest.get(key) for key in ("source", "main", "module", "types")])
         yield from _sources(home, targets)
         yield from (join(home, "src", rest), join(home, rest))
+
+
+def _with_an_ending(place: str, find: Callable[[str], str | None]) -> str | None:
+    if place.endswith(SOURCE_SUFFIXES) and (path := find(place)):
+        return path
+    stem = _COMPILED.sub("", place)
+    for ending in _ENDINGS:
+        if path := find(stem + ending if stem else ending.lstrip("/")):
+            return path
+    return None
 
 
 def _sources(home: str, targets: list[str]) -> Iterator[str]:

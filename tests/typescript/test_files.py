@@ -1,5 +1,6 @@
 import os
 import random
+import subprocess
 import unicodedata
 
 import pytest
@@ -151,6 +152,28 @@ def test_ignored_files_are_skipped(tmp_path):
     project = load(tmp_path, files | dict.fromkeys(kept + ignored, ""))
     assert (list(project.files), project.other_files, project.diagnostics) == (kept, [], [])
     assert project.read_text("tmp/a.json") is None
+
+
+def importing(*paths):
+    return "".join(f"export * from '../{path.removesuffix('.ts').removesuffix('.d')}';" for path in paths)
+
+
+def test_an_ignored_file_is_read_when_source_imports_it(tmp_path):
+    read = ["src/prisma/deep/b.ts", "src/prisma/prisma.service.ts"]
+    left = ["dist/a.ts", "node_modules/a/a.ts", "plugin/bridge/a.ts", "src/prisma/generated/a.ts", "src/prisma/c.d.ts"]
+    left += ["src/db/client.ts", "src/db/commonInputTypes.ts"]
+    files = dict.fromkeys([*read, *left, "src/prisma/unused.ts", "plugin/.migrator.json"], "")
+    files |= {".gitignore": "prisma\ndist\nplugin\ndb", read[1]: "export * from './deep/b';"}
+    project = load(tmp_path, files | {"src/main.ts": importing(read[1], *left)})
+    assert (list(project.files), project.other_files) == (["src/main.ts", *read], [])
+
+
+def test_an_ignored_file_that_is_not_committed_stays_unread(tmp_path):
+    files = {".gitignore": "data", "src/data/store.ts": "", "src/data/secrets.ts": ""}
+    write(tmp_path, files | {"src/main.ts": importing("src/data/store.ts", "src/data/secrets.ts")})
+    for arguments in (["init", "-q"], ["add", "-f", "src/data/store.ts"]):
+        subprocess.run(["git", *arguments], cwd=tmp_path, check=True)
+    assert list(Project.load(tmp_path).files) == ["src/data/store.ts", "src/main.ts"]
 
 
 def test_links_that_loop_or_leave_are_not_followed(tmp_path):
