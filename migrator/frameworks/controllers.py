@@ -11,7 +11,7 @@ from migrator.analysis.classes import ClassInfo
 from migrator.analysis.values import DATA, Obj, Value, guess, listed
 from migrator.frameworks import decorated, payloads
 from migrator.frameworks.records import Handler, Typed
-from migrator.nest import enhancers
+from migrator.nest import dispatch, enhancers
 from migrator.nest.application import Application
 from migrator.nest.decorators import Decorator, decorators_of, find
 from migrator.plan.metadata.words import split
@@ -65,8 +65,9 @@ class Route:
         def exchange(typed: Typed) -> list[Value]:
             return [payloads.http_request(body(typed)), payloads.HTTP_RESPONSE]
 
+        parameter = partial(self._parameter, body, is_json)
         handler = decorated.handler(
-            self.app, self.info, self.owner, self.node, exchange, partial(self._parameter, body, is_json)
+            self.app, self.info, self.owner, self.node, exchange, parameter, called_as=dispatch.ROUTE
         )
         handler.protections[:0] = enhancers.http_middleware(self.app, self.info, self.path, exchange(Typed(DATA)))
         return handler

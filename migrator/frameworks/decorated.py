@@ -9,7 +9,7 @@ from migrator.analysis import declared, instances, members, names
 from migrator.analysis.classes import ClassInfo
 from migrator.analysis.values import DATA, Value, string_of
 from migrator.frameworks.records import Handler, Typed
-from migrator.nest import enhancers
+from migrator.nest import dispatch, enhancers
 from migrator.nest.application import Application
 from migrator.nest.decorators import Decorator, decorators_of
 from migrator.typescript import syntax
@@ -79,6 +79,8 @@ def handler(
     node: Node,
     payload: Payload,
     parameter: Parameter | None = None,
+    *,
+    called_as: dispatch.Dispatch | None = None,
 ) -> Handler:
     """`payload` is what the framework hands to Nest, and to the method too unless `parameter` is given.
 
@@ -93,7 +95,8 @@ def handler(
             values.append((parameter and parameter(typed, decorators_of(owner, each), by_type)) or by_type)
         return values
 
-    protections, before = enhancers.around(app, info, owner, node, payload(Typed(DATA)))
+    called_as = called_as or dispatch.of(info, owner, node)
+    protections, before = enhancers.around(app, info, owner, node, payload(Typed(DATA)), called_as)
     place = node.child_by_field_name("name") or node
     return Handler(owner.file, place, info, function, arguments if parameter else payload, protections, before=before)
 

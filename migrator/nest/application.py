@@ -8,8 +8,8 @@ from migrator.analysis import calls, expressions
 from migrator.analysis.classes import ClassInfo
 from migrator.analysis.graph import Scope
 from migrator.analysis.interpreter import Interpreter, Libraries
-from migrator.analysis.values import Applied, Class, Func, Items, Lib, Value, guess, listed
-from migrator.nest import execution_context
+from migrator.analysis.values import Applied, Class, Func, Items, Lib, Union, Value, guess, listed
+from migrator.nest import created, execution_context, metadata
 from migrator.nest.conventions import BotConventions
 from migrator.nest.decorators import decorated_with, is_wrapped, run_wrappers
 from migrator.nest.injection import Injector
@@ -68,6 +68,10 @@ class Application:
                 return value
         if (value := execution_context.deliver(callee, arguments)) is not None:
             return value
+        if (changed := execution_context.changed_type(callee)) is not None:
+            return calls.call(changed, arguments, scope, node)
+        if (value := metadata.deliver(callee, arguments, self.calls_of)) is not None:
+            return value
         name = callee.path
         if callee.package.startswith("@nestjs/"):
             first = expressions.argument(arguments, 0)
@@ -78,11 +82,13 @@ class Application:
             if name == "createParamDecorator":
                 return Applied(callee.package, name, arguments[:1])
             if name == "applyDecorators":
-                return Items(listed(expressions.rest_of(arguments, 0)))
+                return Items(listed(expressions.rest_of(arguments, 0)), exact=all(map(_is_one_value, arguments)))
             if name in _TOKEN_MAKERS:
                 return Lib(
                     callee.package, _TOKEN_MAKERS[name], first.info if isinstance(first, Class) else guess(first)
                 )
+            if name == "ModuleRef.create" and isinstance(first, Class):
+                return created.create(first.info, scope, node)
             if name in ("ModuleRef.get", "ModuleRef.resolve", "ModuleRef.create"):
                 return self.injector.look_up(first)
             is_decorator = name.isidentifier() and name[0].isupper()
@@ -103,3 +109,7 @@ class Application:
                 name = syntax.property_name(member) or ""
                 jobs.setdefault((info, name), Consumer(info, name, decorator.line))
         return list(jobs.values())
+
+
+def _is_one_value(value: Value) -> bool:
+    return value.exact if isinstance(value, Items) else not isinstance(value, Union | expressions.Spread)

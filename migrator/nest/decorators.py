@@ -221,7 +221,7 @@ def decorated_with(interpreter: Interpreter, *names: str) -> Iterator[tuple[Clas
         for file, node in interpreter.project.index.occurrences(word):
             around = syntax.ancestors(file.root, node)
             if (written := next((each for each in around[::-1] if each.type == "decorator"), None)) is not None:
-                if (target := _decorated_by(written)) is not None:
+                if (target := decorated_by(written)) is not None:
                     places[file.path, target.start_byte] = file, target
             elif (alias := _name_that_stands_for(around)) is not None and alias not in words:
                 words.append(alias)
@@ -234,7 +234,7 @@ def decorated_with(interpreter: Interpreter, *names: str) -> Iterator[tuple[Clas
                     yield owner, None if holder == target else target, decorator
 
 
-def _decorated_by(decorator: Node) -> Node | None:
+def decorated_by(decorator: Node) -> Node | None:
     node = decorator.parent
     if node is not None and node.type in ("class_body", "export_statement"):
         node = decorator

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from tree_sitter import Node
@@ -31,6 +31,8 @@ from migrator.nest import exceptions, execution_context
 from migrator.nest.application import Application
 from migrator.nest.consumers import doubt_damage
 from migrator.nest.decorators import Decorator, as_call, decorators_of, find
+from migrator.nest.dispatch import UNCERTAIN, Dispatch
+from migrator.nest.metadata import Target
 from migrator.plan.model import Guard
 from migrator.typescript import syntax
 
@@ -55,10 +57,10 @@ class Protection:
 
 
 def around(
-    app: Application, info: ClassInfo, owner: ClassInfo, method: Node, context: list[Value]
+    app: Application, info: ClassInfo, owner: ClassInfo, method: Node, context: list[Value], dispatch: Dispatch
 ) -> tuple[list[Protection], list[Run]]:
     """What protects a handler, and what else runs with it. `context` is what `ExecutionContext.getArgs` gives."""
-    host = execution_context.of(context)
+    host = execution_context.of(context, dispatch, None if dispatch is UNCERTAIN else Target(info, method))
     written = [*_inherited(info), *[(owner, each) for each in decorators_of(owner, method)]]
     decorators = [each for _, each in written]
     protections = [
@@ -66,6 +68,9 @@ def around(
         for value, file, line in _global(app, info, "useGlobalGuards")
     ]
     protections += _protections(written, host)
+    if not dispatch.runs_enhancers:
+        # The owner meant them to protect it, so they stay listed.
+        return [replace(each, run=None) for each in protections], []
     of_parameters = [each for parameter in names.parameters(method) for each in decorators_of(owner, parameter)]
 
     def used(decorator: str, setter: str) -> list[Value]:
@@ -76,14 +81,22 @@ def around(
         *used("UsePipes", "useGlobalPipes"),
         *[each for one in of_parameters for each in _given(one) if _is_a_pipe(each)],
     ]
-    filters = [each for each in used("UseFilters", "useGlobalFilters") if exceptions.may_catch(each, owner, method)]
+    gates = [*used("UseGuards", "useGlobalGuards"), *used("UseInterceptors", "useGlobalInterceptors")]
+    # A subcommand is also given those of its command.
+    are_all = dispatch is not UNCERTAIN and not find(decorators, _PACKAGES, "SubCommand")
+    filters = [
+        each
+        for each in used("UseFilters", "useGlobalFilters")
+        if exceptions.may_catch(each, info, owner, method, gates if are_all else None)
+    ]
+    filters_host = execution_context.of(context, dispatch)  # Nest tells a filter of no handler
     return protections, [
         lambda scope, arguments, node: doubt_damage((*_GLOBAL_TOKENS, *_GLOBAL_TOKENS.values()), scope, node),
         *[_calling(each, "transform", data(INPUT), DATA) for each in pipes],
         *[partial(_run_validation, owner, method)] * any(map(_is_of_a_package, pipes)),
         *[_calling(each, "intercept", host, _NEXT) for each, _, _ in _global(app, info, "useGlobalInterceptors")],
         *[partial(_run_parameter, each, host) for each in of_parameters],
-        *[partial(run_on_error, _calling(each, "catch", DATA, host)) for each in filters],
+        *[partial(run_on_error, _calling(each, "catch", DATA, filters_host)) for each in filters],
     ]
 
 
