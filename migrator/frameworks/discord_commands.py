@@ -1,4 +1,4 @@
-"""The commands that a bot declares to Discord, in builders or as the API's JSON, for a handler that gets them all."""
+"""The commands of a handler that gets them all: those declared to Discord, and those that it asks for besides."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -6,33 +6,18 @@ from functools import partial
 
 from tree_sitter import Node
 
-from migrator.analysis import command_text, demand
-from migrator.analysis.expressions import evaluate
+from migrator.analysis import command_text
 from migrator.analysis.graph import Edge, Scope
-from migrator.analysis.values import DATA, HOLE, Const, Items, Lib, Obj, Value, fields_of, guess, listed, string_of
-from migrator.effects.trace import frames_below
-from migrator.frameworks import discord_options
-from migrator.frameworks.records import Entry, Found, Framework, Handler, Typed
-from migrator.nest import boot
+from migrator.analysis.values import DATA, Const, Lib, Value, fields_of, guess
+from migrator.frameworks import discord_declarations, discord_options
+from migrator.frameworks.discord_declarations import Declaration, name_of
+from migrator.frameworks.discord_requests import Requests, Words
+from migrator.frameworks.records import Entry, Found, Framework, Handler, Option, Typed
 from migrator.nest.application import Application
-from migrator.nest.sites import outermost
 from migrator.typescript import syntax
-from migrator.typescript.source import SourceFile
 
-BUILDER = "SlashCommandBuilder"
 A_COMMAND = command_text.kind("2", "applicationcommand")
-_SUBCOMMANDS = ("1", "2", "subcommand", "subcommandgroup")
-
-Declaration = tuple[Obj, SourceFile, Node]
-
-
-def words_of(typed: Typed) -> list[Value]:
-    """The command's name, and its subcommand's. Where that is to be found out, the text stands for it."""
-    if (command := string_of(typed.command)) is None:
-        return [typed.command]
-    name, *rest = command.lstrip("/").split(" ")
-    words: list[Value] = [command_text.any_command(name), *map(Const, rest)]
-    return words if typed.asked is None or len(words) > 1 else [*words, replace(typed.text, shape="word")]
+_SUBCOMMAND, _GROUP = ("1", "subcommand"), ("2", "subcommandgroup")
 
 
 def entry(
@@ -45,89 +30,67 @@ def entry(
     listeners: Sequence[Handler] = (),
 ) -> Entry:
     """`listeners` get every interaction, and so are asked for an option's suggestions."""
-    built = {_name(each[0]): each for each in _built(app)}
-    written = {_name(each[0]): each for each in _written(app)}
+    built, written = discord_declarations.built(app), discord_declarations.written(app)
     whole = Entry(framework, None, line, handler, options=[], route=route)
     whole.announced = {name: (file.path, syntax.line(node)) for name, (_, file, node) in built.items()}
     whole.named = lambda name: [_completed(each, listeners) for each in _commands(app, whole, written | built, name)]
     return whole
 
 
-def _name(settings: Value) -> str:
-    name = guess(fields_of(settings).get("name", DATA)) or HOLE
-    return "" if HOLE in name else name
-
-
-def _built(app: Application) -> list[Declaration]:
-    """Each builder adds itself to the interpreter's listenings when it is made."""
-    made = app.interpreter.listenings
-    for site in app.calls_of(BUILDER):
-        chain = site.node
-        while chain.parent and chain.parent.type == "member_expression" and chain.parent.parent:
-            chain = chain.parent.parent
-        if not _name(site.value(chain)):
-            boot.read_function(app, site.file, outermost(site.node))
-    found = [
-        (settings, each.scope.file, each.node)
-        for each in made
-        if each.on.path == f"new {BUILDER}" and isinstance(settings := each.arguments[0], Obj)
-    ]
-    named = {node.id for settings, _, node in found if _name(settings)}
-    return [each for each in found if _name(each[0]) or each[2].id not in named]
-
-
-def _written(app: Application) -> Iterator[Declaration]:
-    """Objects with a name and a description, other than options."""
-    for file, key in app.project.index.occurrences("description"):
-        *around, holder, pair = [file.root, *syntax.ancestors(file.root, key)]
-        is_option = any(each.type == "pair" and syntax.property_name(each) == "options" for each in around)
-        if pair.type == "pair" and not is_option and "name" in app.project.index.references(file, holder).keys:
-            settings = evaluate(holder, demand.scope_at(holder, app.interpreter.top_scope(file)))
-            if isinstance(settings, Obj) and _name(settings):
-                yield settings, file, holder
-
-
 def _commands(app: Application, whole: Entry, declarations: dict[str, Declaration], name: str) -> list[Entry]:
-    if name not in declarations:
-        return list(_inferred(app, whole, f"/{name}"))
-    settings, file, node = declarations[name]
-    permissions = discord_options.permissions(file, syntax.line(node), settings)
-    handler = replace(whole.handler, protections=[*whole.handler.protections, *permissions])
-    return [
-        replace(
-            whole,
-            name="/" + " ".join(words),
-            handler=handler,
-            description=guess(fields_of(leaf).get("description", DATA)),
-            options=discord_options.listed_options(fields_of(leaf).get("options", Items([]))),
-        )
-        for words, leaf in _leaves(settings)
-        if all(words)
-    ]
+    """Code that was not read may add to a declaration, so none is taken to be whole."""
+    leaves: dict[Words, Value] = {}
+    requests, handler = Requests(app.interpreter, whole.handler, f"/{name}"), whole.handler
+    if name in declarations:
+        settings, file, node = declarations[name]
+        permissions = discord_options.permissions(file, syntax.line(node), settings)
+        handler = replace(handler, protections=[*handler.protections, *permissions])
+        leaves = dict(_leaves(settings))
+    declared = {words: _options_in(leaf) for words, leaf in leaves.items()}
+    known = {option.name for options in declared.values() for option in options}
+    found = []
+    for words in [()] if " " in name else _offered(requests, declared):
+        asked, leaf = requests.reading(words).options, leaves.get(words)
+        lacking = asked if leaf is None else _lacking(leaf, asked, known)
+        description = guess(fields_of(leaf).get("description", DATA))
+        options = [*declared.get(words, ()), *lacking]
+        command = " ".join([requests.command, *words])
+        found.append(replace(whole, name=command, handler=handler, description=description, options=options))
+    return found
 
 
-def _leaves(settings: Value) -> Iterator[tuple[list[str], Value]]:
-    subcommands = [each for each in listed(fields_of(settings).get("options")) if _kind(each) in _SUBCOMMANDS]
-    for subcommand in subcommands:
-        yield from (([_name(settings), *words], leaf) for words, leaf in _leaves(subcommand))
-    if not subcommands:
-        yield [_name(settings)], settings
+def _offered(requests: Requests, declared: dict[Words, list[Option]]) -> list[Words]:
+    """With no words, a command is read as if any subcommand were given, so that all its branches count."""
+    if declared.get(()):
+        return [()]  # Discord allows no subcommands beside options
+    named = [words for words in declared if words and all(words)]
+    found = [*named, *requests.subcommands_beyond(named)]
+    may_have_unnamed = not named or len(named) < len(declared)
+    return [*found, ()] if not found or (may_have_unnamed and requests.works_beyond((), found)) else found
+
+
+def _lacking(leaf: Value, asked: list[Option], known: set[str]) -> list[Option]:
+    """Shared code also asks for the options of other commands. Its branches count whether they are offered or not."""
+    has_a_gap = not all(map(name_of, discord_options.declared_in(leaf)))
+    return [each for each in asked if each.name not in known and (each.required or has_a_gap)]
+
+
+def _options_in(leaf: Value) -> list[Option]:
+    return discord_options.listed_options(fields_of(leaf).get("options", DATA))
+
+
+def _leaves(settings: Value, words: Words = ()) -> Iterator[tuple[Words, Value]]:
+    """A word that is not known is empty."""
+    inner = [each for each in discord_options.declared_in(settings) if _kind(each) in (*_SUBCOMMAND, *_GROUP)]
+    for each in inner if len(words) < 2 else ():
+        yield from _leaves(each, (*words, name_of(each)))
+    if not inner:
+        yield (*words, "") if words and _kind(settings) in _GROUP else words, settings
 
 
 def _kind(option: Value) -> str:
     kind = fields_of(option).get("type", DATA)
     return (kind.method if isinstance(kind, Lib) else guess(kind) or "").lower().replace("_", "")
-
-
-def _inferred(app: Application, whole: Entry, name: str) -> Iterator[Entry]:
-    """A command that is declared somewhere else has the subcommands and the options that its code asks for."""
-    asked = Obj({})
-    root = whole.handler.read(app.interpreter, Typed(Const(name), asked=asked))
-    words = {test.word: None for frame in frames_below(root) for test in frame.word_tests if test.word}
-    for word in words if " " not in name else ():
-        yield from _inferred(app, whole, f"{name} {word}")
-    if not words or " " in name:
-        yield replace(whole, name=name, options=discord_options.listed_options(Items([*asked.fields.values()])))
 
 
 def add_listeners_of_all(app: Application, found: Found, plain: Framework, listeners: list[Handler]) -> None:

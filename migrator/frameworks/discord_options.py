@@ -17,6 +17,7 @@ from migrator.analysis.values import (
     Marked,
     Obj,
     Value,
+    data,
     fields_of,
     guess,
     is_nullish,
@@ -65,7 +66,7 @@ def options_of(dto: ClassInfo, type_of: TypeOf) -> list[Option]:
 def listed_options(declared: Value) -> list[Option]:
     """Options as Discord's API takes them: `{name, description, type, required}`."""
     found = []
-    for each in listed(declared):
+    for each in _one_by_one(declared):
         fields = fields_of(each)
         kind = fields.get("type", UNDEFINED)
         spelled = kind.method.lower() if isinstance(kind, Lib) else guess(kind) or ""
@@ -75,8 +76,30 @@ def listed_options(declared: Value) -> list[Option]:
     return found
 
 
+def declared_in(settings: Value) -> list[Value]:
+    """The options, subcommands or groups of a command or of a part of one."""
+    return _one_by_one(fields_of(settings).get("options"))
+
+
+def _one_by_one(declared: Value | None) -> list[Value]:
+    """An entry that a loop has made may stand for all of its results. Only their names can then be told apart."""
+    found: list[Value] = []
+    for entry in listed(declared):
+        fields = fields_of(entry)
+        names = _constants(fields.get("name", UNDEFINED))
+        shared = {key: value for key, value in fields.items() if len(_constants(value)) < 2}
+        found += [Obj({**shared, "name": name}) for name in names] if len(names) > 1 else [entry]
+    return found
+
+
+def _constants(value: Value) -> list[Value]:
+    return [each for each in options(value) if isinstance(each, Const)]
+
+
 def _option(name: str, field: str, kind: str, settings: dict[str, Value], decorators: list[Decorator]) -> Option:
-    required, autocomplete = (settings.get(each) is TRUE for each in ("required", "autocomplete"))
+    required, autocomplete = (
+        _constants(settings.get(each, UNDEFINED)) == [TRUE] for each in ("required", "autocomplete")
+    )
     return Option(name, field, kind, required, _schema(kind, settings, decorators), autocomplete)
 
 
@@ -121,7 +144,13 @@ def dto_value(declared: list[Option], dto: ClassInfo, typed: Typed) -> Value:
         structure = _STRUCTURES.get(option.type)
         chosen = Lib("discord.js", structure, taint=LIVE | INPUT) if structure else Marked("option", INPUT, option.name)
         fields[option.property] = typed.pins.get(option.name, chosen)
-    return Obj(fields, dto.record if dto.methods else None)
+    # An option whose decorator or base class was not read is there all the same.
+    is_whole = dto.lineage[-1].base is None and all(
+        name in fields or not syntax.decorators(nodes[0])
+        for info in dto.lineage
+        for name, nodes in info.members.items()
+    )
+    return Obj(fields, dto.record if dto.methods else None if is_whole else data(INPUT))
 
 
 def dto_class(by_type: Value) -> ClassInfo | None:

@@ -1,6 +1,7 @@
 """Reads the code that registers listeners when the bot starts, such as `app.command(...)`."""
 
 from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 
 from tree_sitter import Node
 
@@ -60,11 +61,30 @@ def written_arguments(method: Node) -> list[Node]:
     return syntax.parts(call.child_by_field_name("arguments")) if call else []
 
 
+@contextmanager
+def starting(app: Application, is_starting: bool = True) -> Iterator[None]:
+    """Code that runs when the bot starts is read exactly: a loop, for each of its elements."""
+    was_starting, app.interpreter.booting = app.interpreter.booting, is_starting
+    try:
+        yield
+    finally:
+        app.interpreter.booting = was_starting
+
+
 def read_function(app: Application, file: SourceFile, function: Node) -> None:
     """Reads a class's member, or a statement at the top of a file, as code that runs when the bot starts."""
-    app.interpreter.booting = True
-    _read(app, file, function)
-    app.interpreter.booting = False
+    with starting(app):
+        _read(app, file, function)
+
+
+def read_with_callers(app: Application, file: SourceFile, function: Node, levels: int = _CALLER_LEVELS) -> None:
+    """A function that has parameters is also read from where it is called, which shows what it is given."""
+    read_function(app, file, function)
+    named = _named_by(function)
+    written = syntax.unwrapped(named.child_by_field_name("value") or named)
+    if levels and written.type in syntax.FUNCTIONS and syntax.parameters(written):
+        for other, caller in _callers(app, function):
+            read_with_callers(app, other, caller, levels - 1)
 
 
 def _read(app: Application, file: SourceFile, function: Node) -> None:
@@ -99,18 +119,27 @@ def _made(app: Application, owner: ClassInfo) -> Iterator[ClassInfo]:
 def _read_callers(app: Application, file: SourceFile, function: Node, sites: list[Node], levels: int) -> None:
     """A function that gets the name, the listener or the app as a parameter is read from where it is called."""
     open_sites = {site.id for site in sites} - {each.node.id for each in app.interpreter.listenings if is_clear(each)}
-    named = function if function.type != "lexical_declaration" else syntax.parts(function)[0]
-    name = syntax.property_name(named)
-    if not open_sites or not levels or not name or name == "constructor":
+    if not open_sites or not levels:
         return
+    callers = _callers(app, function)
+    for other, caller in callers:
+        read_function(app, other, caller)
+    for other, caller in callers:
+        _read_callers(app, other, caller, sites, levels - 1)
+
+
+def _named_by(function: Node) -> Node:
+    return function if function.type != "lexical_declaration" else syntax.parts(function)[0]
+
+
+def _callers(app: Application, function: Node) -> list[tuple[SourceFile, Node]]:
+    name = syntax.property_name(_named_by(function))
+    if not name or name == "constructor":
+        return []
     uses = [(other, outermost(use)) for other, use in app.project.index.occurrences(name)]
     callers = [
         (other, caller)
         for other, caller in dict.fromkeys(uses)
         if caller != function and caller.type != "import_statement"
     ]
-    callers = callers[:_MOST_CALLERS]
-    for other, caller in callers:
-        read_function(app, other, caller)
-    for other, caller in callers:
-        _read_callers(app, other, caller, sites, levels - 1)
+    return callers[:_MOST_CALLERS]

@@ -16,7 +16,8 @@ from migrator.analysis.values import (
     data,
     join,
 )
-from migrator.frameworks.discord_commands import A_COMMAND, words_of
+from migrator.frameworks.discord_commands import A_COMMAND
+from migrator.frameworks.discord_requests import words_of
 from migrator.frameworks.payloads import payload, with_id
 from migrator.frameworks.records import Typed
 

@@ -7,8 +7,9 @@ from tree_sitter import Node
 from migrator.analysis import calls, language, registries
 from migrator.analysis.expressions import argument
 from migrator.analysis.graph import Listening, Scope
-from migrator.analysis.values import FALSE, NULL, TRUE, Const, Items, Lib, Obj, Value, guess, listed, string_of
-from migrator.frameworks.discord_commands import BUILDER
+from migrator.analysis.values import FALSE, NULL, TRUE, Const, Items, Lib, Obj, Value, listed, options, string_of
+from migrator.frameworks.discord_declarations import BUILDER, name_of
+from migrator.frameworks.discord_requests import ASKS_FOR_A_WORD
 from migrator.frameworks.payloads import payload
 from migrator.typescript import syntax
 
@@ -25,7 +26,7 @@ _ITS_OWN_KIND = (
 _KEPT_ON_THE_CLIENT = re.compile(r"(?:.*\.client|Client)\.commands\.(?:get|has)")
 _ASKS_FOR_AN_OPTION = re.compile(r"ChatInputCommandInteraction\.options\.get(?!Focused)(\w*)")
 _MAKES_A_BUILDER = re.compile(r"new SlashCommand(\w*?)(?:Option|Builder)")
-ASKS_FOR_A_WORD = ("getSubcommandGroup", "getSubcommand")
+_BEFORE_ITS_NAME = "#unnamed"  # a member that no code can ask for
 
 
 def answer(scope: Scope, callee: Lib, arguments: list[Value], node: Node) -> Value | None:
@@ -72,23 +73,34 @@ def _builder(kind: str) -> Obj:
 def _built(builder: Obj, method: str, arguments: list[Value], scope: Scope, node: Node) -> Obj:
     first, fields = argument(arguments, 0), builder.fields
     if method.endswith("Choices"):
-        fields["choices"] = Items(
-            [
-                *listed(fields.get("choices")),
-                *[one for each in arguments for one in listed(getattr(each, "element", each))],
-            ]
-        )
-    elif method.startswith("add"):
-        inner = _builder(method.removeprefix("add").removesuffix("Option"))
-        if isinstance(first, Obj):
-            inner = first
-        else:
-            calls.call(first, [inner], scope, node)
-        name = guess(inner.fields.get("name", NULL))
-        others = [
-            each for each in listed(fields["options"]) if guess(getattr(each, "fields", {}).get("name", NULL)) != name
-        ]
-        fields["options"] = Items([*others, inner])
+        given = [one for each in arguments for one in listed(getattr(each, "element", each))]
+        fields["choices"] = Items([*(listed(fields.get("choices")) if method == "addChoices" else ()), *given])
+    elif method.startswith("add") and method != "addChannelTypes":
+        for inner in _added(first, method.removeprefix("add").removesuffix("Option"), scope, node):
+            others = [each for each in listed(fields["options"]) if name_of(each) != name_of(inner)]
+            fields["options"] = Items([*others, inner])
+    elif method == "setName":
+        return _named(builder, first, scope, node)
     elif method.startswith("set"):
         fields[method[3:4].lower() + method[4:]] = first
+    return builder
+
+
+def _added(given: Value, kind: str, scope: Scope, node: Node) -> list[Obj]:
+    """The builder that is given, or that a callback returns. One that was not read stays without a name."""
+    fresh = _builder(kind)
+    if not any(isinstance(each, Obj) for each in options(given)):
+        given = calls.call(given, [fresh], scope, node)
+    return [each for each in options(given) if isinstance(each, Obj)] or [fresh]
+
+
+def _named(builder: Obj, name: Value, scope: Scope, node: Node) -> Obj:
+    """A function is read once for equal arguments, so what `base().setName(...)` names may have another's name."""
+    unnamed = builder.fields.setdefault(_BEFORE_ITS_NAME, Obj(dict(builder.fields)))
+    if isinstance(unnamed, Obj) and name_of(builder) not in ("", name_of(Obj({"name": name}))):
+        builder = _builder("")
+        builder.fields |= unnamed.fields
+        if string_of(builder.fields["type"]) == "":
+            scope.interpreter.listenings.append(Listening(Lib("discord.js", f"new {BUILDER}"), [builder], scope, node))
+    builder.fields["name"] = name
     return builder

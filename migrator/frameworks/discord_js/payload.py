@@ -15,8 +15,8 @@ from migrator.analysis.values import (
     Value,
     guess,
 )
-from migrator.frameworks.discord_commands import A_COMMAND, words_of
-from migrator.frameworks.discord_js.library import ASKS_FOR_A_WORD
+from migrator.frameworks.discord_commands import A_COMMAND
+from migrator.frameworks.discord_requests import ASKS_FOR_A_WORD, words_of
 from migrator.frameworks.payloads import payload
 from migrator.frameworks.records import Typed
 
@@ -55,7 +55,8 @@ def discord_interaction(typed: Typed, kind: str = "ChatInputCommandInteraction")
         fields |= {
             "type": _TYPES[kind],
             "commandName": name,
-            "options": payload(getters if name is not typed.command else {}, fields["options"]),
+            # That no subcommand was read does not show that there is none.
+            "options": payload(getters if words else {}, fields["options"], typed.reads),
         }
     interaction = payload(fields, Lib("discord.js", kind), typed.reads)
     interaction.taint |= CALLER
