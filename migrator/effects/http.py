@@ -9,6 +9,7 @@ from migrator.analysis.values import (
     INPUT,
     STORED,
     UNDEFINED,
+    Items,
     Json,
     Obj,
     Value,
@@ -49,8 +50,27 @@ _CHANGES_BY_ANY_VERB = re.compile(
     r"telegram\.org/bot[^/]*/(?!get)|[?&]_method=(?i:post|put|patch|delete)"
     r"|slack\.com/api/(?![\w.]*\.(?:list|info|history|replies|members|test|get|lookup|search|conversations|access))"
 )
+# JSON-RPC methods that only read, by their specifications. Polling a filter empties it, so that is not among them.
+_ETHEREUM_READ = re.compile(
+    r"eth_(?:accounts|blobBaseFee|blockNumber|call|chainId|coinbase|createAccessList|estimateGas|feeHistory|gasPrice"
+    r"|maxPriorityFeePerGas|protocolVersion|simulateV1|syncing|get(?:Balance|BlockReceipts|Code|Logs|Proof|StorageAt"
+    r"|Block(?:TransactionCount)?By(?:Hash|Number)|Transaction(?:ByHash|Count|Receipt)|UncleCountByBlock(?:Hash|Number)"
+    r"|(?:Transaction|Uncle)ByBlock(?:Hash|Number)AndIndex))|net_(?:listening|peerCount|version)"
+    r"|web3_(?:clientVersion|sha3)"
+)
+_SOLANA_READ = re.compile(
+    r"get(?:AccountInfo|Balance|Block(?:s|Height|Production|Time)?|ClusterNodes|Epoch(?:Info|Schedule)|FeeForMessage"
+    r"|FirstAvailableBlock|GenesisHash|Health|Inflation(?:Governor|Rate|Reward)|LatestBlockhash|LeaderSchedule"
+    r"|(?:Largest|Multiple|Program|TokenLargest|Vote)Accounts|MinimumBalanceForRentExemption|SignatureStatuses"
+    r"|Recent(?:PerformanceSamples|PrioritizationFees)|SignaturesForAddress|Slot(?:Leaders?)?|StakeMinimumDelegation"
+    r"|(?:Token)?Supply|TokenAccount(?:Balance|sByDelegate|sByOwner)|Transaction(?:Count)?|Version)"
+    r"|isBlockhashValid|minimumLedgerSlot|simulateTransaction"
+)
+# Solana's methods have no prefix, and another service may mean anything by the same names.
+_SOLANA_HOST = re.compile(r"https?://(?:[\w.-]*[.-])?(?:solana|helius-rpc)[.-][\w.-]+(?:[:/?]|$)", re.IGNORECASE)
 _MESSAGE_API = re.compile(r"slack\.com/|discord(?:app)?\.com/api/webhooks|telegram\.org/bot")
 _PLAIN_SEGMENT = re.compile(r"[a-z_.-][A-Za-z_.-]{0,19}|v\d+")
+_RPC_FIELDS = {"jsonrpc", "method"}
 _SAFE_VERBS = {"GET", "HEAD", "OPTIONS"}
 
 
@@ -121,7 +141,8 @@ class Request:
                 return "unknown"
             return "send" if places.is_written([self._parsed_body], "0.conversation") else "llm"
         searches = bool(self.addresses) and all(map(_SEARCH.search, self.addresses))
-        return "fetch" if searches or self._is_graphql_query() or self._renews_a_token(names_a_code) else "send"
+        reads = searches or self._is_graphql_query() or self._is_rpc_read()
+        return "fetch" if reads or self._renews_a_token(names_a_code) else "send"
 
     def platform_answered(self, address: Value | None) -> str | None:
         """The chat platform, if this is how a bot without a client library answers the caller."""
@@ -155,6 +176,17 @@ class Request:
         use(document := places.field(self.body, "query"))
         return argument_rules.of_graphql(texts_of(document) or [""]) == "fetch"
 
+    def _is_rpc_read(self) -> bool:
+        """Whether the body is a JSON-RPC call, or a batch of them, that only reads."""
+        batches = [each.items if isinstance(each, Items) else [each] for each in options(self._parsed_body)]
+        calls = [call for batch in batches for each in batch for call in options(each)]
+        if not all(batches) or not all(map(_is_rpc_call, calls)):
+            return False
+        use(method := join([places.field(each, "method") for each in calls]))
+        is_solana = bool(self.addresses) and all(map(_SOLANA_HOST.match, self.addresses))
+        names = texts_of(method) or [""]
+        return all(_ETHEREUM_READ.fullmatch(each) or (is_solana and _SOLANA_READ.fullmatch(each)) for each in names)
+
     def _renews_a_token(self, names_a_code: bool) -> bool:
         """Getting an access token is part of making the call that needs it. Redeeming a user's code is not."""
         use(grant := places.field(self.body, "grant_type"))
@@ -165,6 +197,10 @@ class Request:
         if names_a_code or self.body.taint & (INPUT | STORED) == INPUT:
             return False
         return bool(self.addresses) and all(map(_TOKEN_PATH.search, self.addresses)) and self._fields() is None
+
+
+def _is_rpc_call(value: Value) -> bool:
+    return isinstance(value, Obj) and value.rest is None and value.fields.keys() - {"id", "params"} == _RPC_FIELDS
 
 
 def addresses_of(address: Value | None) -> tuple[str, ...]:

@@ -9,7 +9,9 @@ from migrator.effects.library_index import BUILT_IN, Catalog, checked_library
 
 CATALOG = Catalog()
 MOSTLY_PURE = {
+    "bluebird",
     "dotenv",
+    "jimp",
     "mathjs",
     *("events", "rxjs", "sharp", "v8", "process", "neverthrow", "cheerio", "express"),
     *("@nestjs/common", "@nestjs/terminus", "@nestjs/event-emitter", "@huggingface/transformers"),

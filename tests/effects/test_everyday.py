@@ -5,7 +5,7 @@ import pytest
 from tests.bots import READ_ONLY
 from tests.effects.everyday import proposal_of, read
 
-SETS = ("everyday", "outside", "later", "ordinary", "aliases", "state", "packages", "branches")
+SETS = ("everyday", "outside", "later", "ordinary", "aliases", "state", "packages", "branches", "services")
 CHANGING = {f"{each}: {name}": case for each in SETS for name, case in read(f"{each}_changes.txt").items()}
 HARMLESS = {f"{each}: {name}": case for each in SETS for name, case in read(f"{each}_harmless.txt").items()}
 
