@@ -310,9 +310,10 @@ def _call_on_data(receiver: Value, name: str, arguments: list[Value], scope: Sco
     if name in builtins.OF_COLLECTIONS and type(receiver) is Obj and receiver.is_map:
         return language.collection_method(receiver, name, arguments, scope, node)
     if name == "pipe":
-        is_helper = scope.interpreter.libraries.has_no_effects
+        is_helper, changes = scope.interpreter.libraries.has_no_effects, scope.interpreter.libraries.changes
         for each in [each for each in arguments if each.taint & LIVE and type(each) is not Func]:
-            if not (isinstance(each, Lib) and (is_helper(each.package) or each.taint != LIVE) and not each.pending):
+            is_quiet = isinstance(each, Lib) and (is_helper(each.package) or each.taint != LIVE) and not each.pending
+            if not is_quiet or (isinstance(each, Lib) and changes(members.step(each, "write"))):
                 call_method(each, "write", [receiver], scope, node)
     if name in _OF_CLIENTS_TOO and type(receiver) is Data and receiver.taint & AMBIENT and _is_untraced(node, scope):
         return _not_found(f"{name}, on a value of unknown type", arguments, scope, node)
@@ -378,8 +379,15 @@ def _not_found(what: str, arguments: list[Value], scope: Scope, node: Node) -> V
     return join([data(taint_of(arguments)), *hand_over(arguments, [DATA], scope, node)])
 
 
+def _has_its_own(holder: Lib, method: str, scope: Scope) -> bool:
+    """As `Reflect.apply`, lodash's `bind` and a client's `call` are."""
+    if method == "bind":
+        return holder.path in ("default", "_") and scope.interpreter.libraries.is_a_helper(holder.package)
+    return holder.path == "Reflect" or (method == "call" and holder.package != names.LANGUAGE)
+
+
 def _rebound(callee: Func | Lib | Callback, how: str, arguments: list[Value], scope: Scope, node: Node) -> Value:
-    if isinstance(callee, Lib) and (callee.path == "Reflect" or (how == "call" and callee.package != names.LANGUAGE)):
+    if isinstance(callee, Lib) and _has_its_own(callee, how, scope):
         return call(members.step(callee, how), arguments, scope, node)
     rest = arguments[1:]
     if how == "apply" and rest:

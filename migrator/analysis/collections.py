@@ -13,6 +13,7 @@ from migrator.analysis import (
     implicit,
     members,
     operators,
+    patterns,
     shifted_words,
     statements,
     strings,
@@ -22,8 +23,10 @@ from migrator.analysis.graph import Scope
 from migrator.analysis.values import (
     AMBIENT,
     DATA,
+    FALSE,
     INPUT,
     LIVE,
+    NULL,
     RULE,
     UNDEFINED,
     Const,
@@ -42,6 +45,7 @@ from migrator.analysis.values import (
     loosen,
     string_of,
     taint_of,
+    use,
 )
 from migrator.typescript import syntax
 from migrator.typescript.mutations import MUTATING_METHODS
@@ -68,6 +72,8 @@ def method(receiver: Value, name: str, arguments: list[Value], scope: Scope, nod
     taint = receiver.taint | taint_of(arguments)
     first = expressions.argument(arguments, 0)
     known: Value | None = receiver if isinstance(receiver, Json) and name == "toString" else None
+    if name in ("test", "exec", "match") and (_cannot_match(receiver, first) or _cannot_match(first, receiver)):
+        return FALSE if name == "test" else NULL
     if isinstance(receiver, command_text.CommandText):
         known = command_text.method(receiver, name, arguments, scope, node)
         if known is None and receiver.shape == "words":
@@ -108,6 +114,14 @@ def method(receiver: Value, name: str, arguments: list[Value], scope: Scope, nod
     if name == "entries":
         return Items([Items([DATA, inside])], exact=False)
     return loosen(join([*results, *arguments[1:2]]), taint) if name.startswith("reduce") else data(taint)
+
+
+def _cannot_match(pattern: Value, text: Value) -> bool:
+    start = text.start if isinstance(text, Template) else string_of(text)
+    if not isinstance(pattern, Regex) or pattern.is_guess or not start:
+        return False
+    use(text)
+    return patterns.rules_out(pattern.source, start, is_whole=isinstance(text, Const))
 
 
 def _rule(pattern: Regex | None, taint: int) -> int:

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Protocol
 from tree_sitter import Node
 
 if TYPE_CHECKING:
-    from migrator.analysis.graph import Scope
+    from migrator.analysis.graph import Component, Scope
     from migrator.analysis.values import Obj, Value
+    from migrator.typescript.project import Project
 
 
 class Conventions(Protocol):
@@ -30,6 +31,9 @@ class Conventions(Protocol):
     def is_optional(self, parameter: Node) -> bool: ...
     def made(self, literal: Obj, scope: Scope, node: Node) -> None: ...
     def called(self, receiver: Value, name: str, arguments: list[Value], scope: Scope, node: Node) -> None: ...
+
+    def shown_by(self, path: str, project: Project) -> list[Component]:
+        """The buttons and modals in an imported file of data."""
 
     def result(self, value: Value, name: str, arguments: list[Value], scope: Scope, node: Node) -> Value:
         """Of a call of the project's own code that was told who the caller is."""

@@ -82,6 +82,7 @@ class Component:
     site: Node | None = None  # the object literal, or the name of the builder's method
     scope: Scope | None = None
     holder: Value = DATA  # that object, or the builder
+    is_scene: bool = False
 
 
 @dataclass(slots=True, eq=False)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from tree_sitter import Node
 
 from migrator.analysis import aliases, declared, demand, implicit, members, names, registries, stores
-from migrator.analysis.graph import EXACTLY, VALUES, Scope
+from migrator.analysis.graph import EXACTLY, VALUES, Component, Scope
 from migrator.analysis.values import (
     AMBIENT,
     DATA,
@@ -40,7 +40,7 @@ from migrator.typescript.bindings import Binding
 from migrator.typescript.index import Occurrence
 from migrator.typescript.mutations import ADDING_METHODS, MUTATING_METHODS, mutation_of
 from migrator.typescript.source import SourceFile
-from migrator.typescript.symbols import Declaration
+from migrator.typescript.symbols import Asset, Declaration
 
 if TYPE_CHECKING:
     from migrator.analysis.aliases import Change
@@ -173,11 +173,14 @@ def is_frozen(declaration: Node, interpreter: Interpreter) -> bool:
 
 def imported_data(value: Value, name: str, scope: Scope) -> Value:
     """A JSON file is loaded once, so what is changed in it stays changed."""
-    index, file = scope.interpreter.project.index, scope.file
+    known, index, file = scope.interpreter.globals, scope.interpreter.project.index, scope.file
+    if (key := ("imported", file, name)) in known:
+        return known[key]
     uses = [Occurrence(file, each) for each in index.spelled(file, name) if index.bindings.of(file, each) is None]
     place = Place(name, [each for each in uses if each.node.type == "identifier"], is_shared=True)
-    scope.interpreter.globals[file, name] = value
-    return settle(place, value, scope.interpreter.top_scope(file), None, is_lasting=True)
+    known[key] = value
+    known[key] = settle(place, value, scope.interpreter.top_scope(file), None, is_lasting=True)
+    return known[key]
 
 
 def may_be_changed(value: Value, declaration: Node | None = None) -> bool:
@@ -436,6 +439,12 @@ def keep_components(holder: Hashable, scope: Scope) -> None:
         frames = list(dict.fromkeys([*frames, *below]))
     if found := [each for frame in frames for each in frame.components]:
         scope.interpreter.shown[holder] = found
+
+
+def components_in(asset: Asset, interpreter: Interpreter) -> list[Component]:
+    if asset not in interpreter.shown:
+        interpreter.shown[asset] = interpreter.conventions.shown_by(asset.path, interpreter.project)
+    return interpreter.shown[asset]
 
 
 def show_components(holder: Hashable, scope: Scope) -> None:

@@ -124,6 +124,8 @@ def call(path: str, arguments: list[Value], scope: Scope, node: Node) -> Value:
             return join([_listing(each, path == "Object.entries", scope, node) for each in options(first)])
         case "Object.fromEntries":
             return _table(first, is_map=False)
+        case "RegExp" | "Array":
+            return construct(path, arguments, scope, node)
         case "Array.of":
             return expressions.rest_of(arguments, 0)
         case "Object.groupBy" | "Map.groupBy":
@@ -188,8 +190,12 @@ def construct(name: str, arguments: list[Value], scope: Scope, node: Node) -> Va
     match name:
         case "Date" if not arguments:
             return NOW
+        case "RegExp" if isinstance(first, Regex):
+            return first
         case "RegExp" if (source := guess(first)) is not None:
-            return Regex(source)
+            return Regex(source, is_guess=type(first) is not Const)
+        case "Array" if len(arguments) > 1 or taint & LIVE:
+            return expressions.rest_of(arguments, 0)
         case "WeakRef":
             return first
         case "URLSearchParams" if isinstance(first, Obj):

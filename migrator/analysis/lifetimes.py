@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from migrator.analysis import builtins, demand, names
+from migrator.analysis.classes import ClassInfo
 from migrator.analysis.graph import Scope
 from migrator.analysis.values import STORED, Func, Instance, Items, Lib, Obj, options
 from migrator.typescript import queries, slicing, syntax
@@ -98,6 +99,7 @@ def _sources(at: Occurrence, value: Lib, scope: Scope) -> Iterator[tuple[SourceF
         yield from (
             [each for getter in getters for each in _results(*getter)] if getters else [(file, syntax.receiver(node))]
         )
+        yield from _values_of_field(at, scope)
     elif node.type == "identifier":
         yield from _values_of_variable(at, scope)
     elif node.type == "ternary_expression":
@@ -116,6 +118,25 @@ def _getters(access: Occurrence, scope: Scope) -> Iterator[tuple[SourceFile, Nod
                 yield info.file, member
 
 
+def _values_of_field(access: Occurrence, scope: Scope) -> Iterator[tuple[SourceFile, Node]]:
+    """An object that ends with the call may hold one that does not."""
+    name, interpreter = syntax.member_name(access.node) or "", scope.interpreter
+    owner = demand.class_around(interpreter, *access) if syntax.receiver(access.node).type == "this" else None
+    for info in owner.lineage if owner and not owner.is_injectable else ():
+        for member in info.members.get(name, ()):
+            yield from ((info.file, each) for each in member.children_by_field_name("value"))
+        for home, assignment in demand.assignments_to_member(info, name):
+            yield from ((home, each) for each in assignment.children_by_field_name("right"))
+        if name in info.parameter_properties:
+            yield from _given_to_the_constructor(info, info.parameter_properties[name], scope)
+
+
+def _given_to_the_constructor(info: ClassInfo, parameter: Node, scope: Scope) -> Iterator[tuple[SourceFile, Node]]:
+    position = syntax.parameters(info.constructor or info.node).index(parameter)
+    for home, call in scope.interpreter.project.index.calls(info.name):
+        yield from ((home, each) for each in syntax.arguments(call)[position : position + 1])
+
+
 def _values_of_variable(at: Occurrence, scope: Scope) -> Iterator[tuple[SourceFile, Node]]:
     file, node = at
     interpreter = scope.interpreter
@@ -127,6 +148,9 @@ def _values_of_variable(at: Occurrence, scope: Scope) -> Iterator[tuple[SourceFi
     if led is None or syntax.member_name(syntax.callee(led)) in builtins.METHODS | {"each"}:
         yield from ((file, each) for each in slicing.definitions(interpreter.project.index, file, node))
     if binding is not None and is_a_parameter:
+        owner = demand.class_around(interpreter, file, node)
+        if owner is not None and binding.scope == owner.constructor:
+            yield from _given_to_the_constructor(owner, binding.declaration, scope)
         position = parameters.index(binding.declaration)
         for home, call in demand.callers(interpreter, file, binding.scope).calls:
             yield from ((home, each) for each in syntax.arguments(call)[position : position + 1])

@@ -117,7 +117,7 @@ def top_level(name: str, scope: Scope) -> Value:
         value = ambient.global_value(name, scope) if symbol is None or is_global(symbol) else of_symbol(symbol, scope)
         if isinstance(symbol, Asset):
             value = heap.imported_data(value, name, scope)
-        if value is not DATA and symbol not in interpreter.shown and symbol not in interpreter.unsettled:
+        if value is not DATA and not interpreter.shown.get(symbol) and symbol not in interpreter.unsettled:
             interpreter.globals[scope.file, name] = value
     return value
 
@@ -139,6 +139,8 @@ def of_symbol(symbol: Symbol | SourceFile, scope: Scope) -> Value:
         case Missing():
             return Unknown(symbol.specifier)
         case Asset():
+            if heap.components_in(symbol, scope.interpreter):
+                heap.show_components(symbol, scope)
             return data(AMBIENT)
     known = scope.interpreter.globals
     if symbol not in known:

@@ -50,7 +50,8 @@ def truth(value: Value, scope: Scope, node: Node) -> bool | None:
         return command_text.is_filled(value, scope, node)
     if isinstance(value, Union):
         return _agreed([truth(option, scope, node) for option in value.options])
-    return True if isinstance(value, _PRESENT) else None
+    is_made = type(value) is Instance and value.arguments is not None
+    return True if is_made or isinstance(value, _PRESENT) else None
 
 
 def computed(taint: int) -> Value:
@@ -117,6 +118,8 @@ def unary(node: Node, scope: Scope) -> Value:
         return Const(-value.value)
     if kind == "typeof" and isinstance(value, command_text.CommandText) and value.shape in ("text", "word"):
         return Const("string")
+    if kind == "typeof" and isinstance(value, Obj | Items):
+        return Const("object")
     return UNDEFINED if kind == "void" else data(value.taint)
 
 
@@ -153,7 +156,8 @@ def binary(node: Node, scope: Scope) -> Value:
             return verdict(known, taint)
         taint |= RULE if taint & INPUT and bound not in (0, 1) else 0
     elif kind == "in" and isinstance(right, Obj) and isinstance(left, Const) and right.is_payload:
-        return verdict(True if left.value in right.fields else None, 0)
+        member = right.fields.get(string_of(left) or "")
+        return verdict(None if member is None else member is not UNDEFINED, 0)
     elif kind == "instanceof" and isinstance(left, Instance) and left.arguments is not None and type(right) is Class:
         return verdict(right.info in left.info.lineage, 0)
     elif kind == "in" and isinstance(right, Obj) and not right.is_payload:
@@ -192,13 +196,14 @@ def _short_circuit(kind: str, left: Value, node: Node, scope: Scope) -> Value:
     calls_before = len(frame.edges)
     right = expressions.field(node, "right", scope)
     if not kept:
-        return right
+        is_the_empty_text = isinstance(left, command_text.CommandText) and left.shape == "text" and kind == "||"
+        return left if is_the_empty_text and string_of(right) == "" else right
     if len(frame.edges) > calls_before and kind != "??":
         scope.branch_on(node, left, calls_before)
     if kind != "&&" and isinstance(left, command_text.CommandText) and isinstance(right, Const) and not right.value:
         return left if right.value == "" else join([left, right])
     decides = kind != "??" and isinstance(right, Const) and right.value is (kind == "||")
-    if decides and not left.taint & LIVE and (_is_only_tested(node) or _is_a_boolean(syntax.parts(node)[0])):
+    if decides and (_is_only_tested(node) or _is_a_boolean(syntax.parts(node)[0])):
         return right
     return tainted(join([*kept, right]), left.taint & ~LIVE)
 

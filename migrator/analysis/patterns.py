@@ -75,13 +75,13 @@ def _followed(one: Opening, other: Opening) -> Opening:
 
 
 @cache
-def compiled(source: str) -> re.Pattern[str] | None:
+def compiled(source: str, flags: int = 0) -> re.Pattern[str] | None:
     """None for a pattern that Python does not have, or whose nested repetition could take for ever."""
     if re.search(r"[+*}]\)[+*{]", source):
         return None
     try:
         with warnings.catch_warnings(action="ignore", category=FutureWarning):  # about `[[`
-            return re.compile(re.sub(r"\(\?<(?=\w)", "(?P<", source).replace("[^]", r"[\s\S]"), re.ASCII)
+            return re.compile(re.sub(r"\(\?<(?=\w)", "(?P<", source).replace("[^]", r"[\s\S]"), re.ASCII | flags)
     except (re.error, OverflowError, RecursionError):
         return None
 
@@ -89,6 +89,23 @@ def compiled(source: str) -> re.Pattern[str] | None:
 def search(source: str, sample: str) -> re.Match[str] | None:
     pattern = compiled(source)
     return pattern.search(sample[:_LONGEST_SAMPLE]) if pattern else None
+
+
+def may_match(source: str, text: str) -> bool:
+    """With or without the flag that ignores case."""
+    ways = [compiled(source), compiled(source, re.IGNORECASE)]
+    return any(each is None or each.search(text[:_LONGEST_SAMPLE]) for each in ways)
+
+
+def rules_out(source: str, start: str, *, is_whole: bool) -> bool:
+    """Whether no text that begins so can match, whatever the flags."""
+    if len(start) > _LONGEST_SAMPLE or not (start.isascii() and start.isprintable()):
+        return False
+    if is_whole:
+        return not may_match(source, start)
+    start = start.lower().partition(" ")[0]
+    words = [each.text.lower().partition(" ")[0] for each in openings(source)]
+    return is_anchored(source) and not any(start.startswith(word) or word.startswith(start) for word in words)
 
 
 def may_end_a_word(source: str, text: str) -> bool:

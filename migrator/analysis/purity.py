@@ -133,9 +133,11 @@ class Purity:
             libraries, package = self._interpreter.libraries, symbol.package
             is_inert = libraries.has_no_effects(package) and not libraries.keeps_code(package, self._interpreter)
             yield _Reach.OBJECTS if is_inert else _Reach.EFFECTS
-        elif not isinstance(symbol, Declaration | Asset) or names.is_global(symbol):
+        elif isinstance(symbol, Asset):
+            yield _Reach.EFFECTS if heap.components_in(symbol, self._interpreter) else _Reach.DATA
+        elif not isinstance(symbol, Declaration) or names.is_global(symbol):
             yield _Reach.EFFECTS
-        elif isinstance(symbol, Declaration) and symbol.kind not in ("interface", "alias", "enum"):
+        elif symbol.kind not in ("interface", "alias", "enum"):
             is_changed = symbol.kind in ("variable", "expression") and heap.is_changed(self._interpreter, symbol)
             has_state = symbol.kind == "class" and any(
                 each.type == "public_field_definition" and syntax.has_token(each, "static")

@@ -32,7 +32,10 @@ _A_MOMENT = 500  # ms
 _A_SLOW_BEAT = 10_000  # ms; what repeats faster until it stops itself is an animation
 _FOR_LONG = Const(inf)
 _STREAMS = {("rxjs", "timer"), ("rxjs", "interval"), ("rxjs", "delay")}
-_SLEEPS = {("timers/promises", "setTimeout"), ("timers/promises", "wait"), ("delay", "default"), ("bluebird", "delay")}
+_SLEEPS = {
+    *(("timers/promises", "setTimeout"), ("timers/promises", "wait"), ("delay", "default"), ("bluebird", "delay")),
+    *(("sleep-await", "sleepAwait"), ("sleep-await", "sleep")),
+}
 _LEAVES_A_LOOP = ("break_statement", "return_statement", "throw_statement")
 _LOOPS_AND_CATCHES = ("for_statement", "for_in_statement", "while_statement", "do_statement", "catch_clause")
 

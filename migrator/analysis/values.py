@@ -116,9 +116,10 @@ USER_NAME, RESPONSE_URL, NOW = Marked("user_name", CALLER), Marked("response_url
 class Regex(Value):
     source: str
     taint: int = 0
+    is_guess: bool = False  # it was made of a text that is known only in part, or by its default
 
     def key(self, depth: int) -> Hashable:
-        return Regex, self.source
+        return Regex, self.source, self.is_guess
 
 
 @dataclass(slots=True, eq=False)

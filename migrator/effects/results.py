@@ -59,13 +59,13 @@ REGISTERS = {
 _HANDS_ON = re.compile(
     r"promisify|callbackify|(?:first|last)ValueFrom|from|of|forkJoin|sample\w*|first|last|head|nth|chunk|shuffle"
     r"|uniq\w*|compact|flatten\w*|(?:sort|order|group|key|min|max)By|find\w*|filter|reject|partition|take\w*|values"
-    r"|clone\w*|memoize|once|debounce|throttle|partial|match|chain|value|each|forEach|map|pMap|default"
+    r"|clone\w*|memoize|once|debounce|throttle|partial|bind|match|chain|value|each|forEach|map|pMap|default"
 )
 _MAKES_PLAIN_DATA = re.compile(
     r"shuffle|sampleSize|cloneDeep|range|times|fill|chunk|uniq\w*|flatten\w*|(?:sort|order|group|key|count)By|map\w*"
     r"|fromPairs|zipObject|merge|defaults\w*|pick|omit|parse|safeLoad|load"
 )
-_WRAPS_A_FUNCTION = {"promisify", "callbackify", "memoize", "once", "debounce", "throttle", "partial", "default"}
+_WRAPS_A_FUNCTION = {"promisify", "callbackify", "memoize", "once", "debounce", "throttle", "partial", "wrap", "bind"}
 _OPENS_A_BOX = re.compile(r"_?(?:unsafeU|u)nwrap\w*|expect|get\w*|or(?:Else|Null|Undefined|ElseGet|ElseThrow)|match")
 # Their requests and queries run when they are awaited or subscribed to, except through these members.
 _LAZY = ("@nestjs/axios", "knex", "nestjs-knex", "nest-knexjs", "objection", "drizzle-orm")
@@ -112,7 +112,7 @@ def result_of(
         parameter: Value = replace(onward, path=rule.callback) if rule.callback else onward
         if onward.origin == heap.KEPT:
             parameter = replace(onward, path=rule.callback or path, origin=None)  # a listener is given a new event
-        if is_pure_package:
+        if is_pure_package and not rule.callback:
             parameter = join([data(taint), *content, *[members.element(each) for each in live]])
         elif rule.returns == "data" and not rule.callback:
             parameter = data(taint)
@@ -124,9 +124,9 @@ def result_of(
         return loosen(onward.held) if onward.held and _OPENS_A_BOX.fullmatch(callee.method) else onward
     if callee.held is not None and callee.held.taint & LIVE:
         is_a_parser = library is not None and library.name == "text"  # which hands its functions nodes of its own
-        results += calls.hand_over(
-            [callee.held], [replace(onward, held=None)] * 4 if is_a_parser else arguments, scope, node
-        )
+        own: list[Value] = [replace(onward, path=rule.callback or path, held=None)] * 4
+        gives_its_own = is_a_parser or (is_pure_package and rule.callback)
+        results += calls.hand_over([callee.held], own if gives_its_own else arguments, scope, node)
     may_keep = library is not None and is_pure_package and library.keeps_functions
     is_made_at_boot = scope.frame.node is None or (may_keep and scope.frame.is_lasting)
     is_held = scope.frame.node is None or (is_made_at_boot and callee.path.startswith(NEW))
@@ -151,7 +151,7 @@ def result_of(
         calls.call_changing(arguments, scope, node)
         results += [
             *live,
-            *[each for each in arguments if isinstance(each, Func) and callee.method in _WRAPS_A_FUNCTION],
+            *[each for each in arguments if isinstance(each, Func) and (wraps(callee) or callee.method == "default")],
         ]
     if is_made_at_boot and may_keep and _MAKES_PLAIN_DATA.fullmatch(callee.method):
         results.append(data(taint))  # so that changes to it are looked for
@@ -166,6 +166,11 @@ def result_of(
         is_still_to_run = onward.held or (onward.pending and is_lazy(onward))
         return join([onward if is_still_to_run else data(taint), *rows, *results])
     return join([onward, *results])
+
+
+def wraps(helper: Lib) -> bool:
+    """Whether it only gives a function that calls the one that it is handed."""
+    return helper.method in _WRAPS_A_FUNCTION
 
 
 def is_lazy(value: Lib) -> bool:

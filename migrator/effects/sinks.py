@@ -27,6 +27,7 @@ from migrator.analysis.values import (
     Obj,
     Unknown,
     Value,
+    join,
     listed,
     options,
     string_of,
@@ -53,7 +54,7 @@ from migrator.effects.graph import LibrarySink
 from migrator.effects.hooks import Hooks
 from migrator.effects.kept_functions import KeptFunctions, family_of
 from migrator.effects.library_index import Catalog
-from migrator.effects.results import REGISTERS, is_lazy, result_of
+from migrator.effects.results import REGISTERS, is_lazy, result_of, wraps
 from migrator.effects.rules import DECORATOR, NEW, SET, Library, Rule, RuleEffect, split_prefix
 from migrator.typescript import queries, syntax
 
@@ -239,10 +240,28 @@ class Sinks:
             timers.collecting(callee.method, places.at(arguments, rule.lasts), scope, node)
         sink = self._record(call)
         _carry_out([callee, *arguments], scope, node)
-        result = result_of(rule, library, sink, callee, arguments, scope, node)
+        result = join([result_of(rule, library, sink, callee, arguments, scope, node), *self._passed_through(call)])
         if library is not None and scope.frame.node is not None and not scope.interpreter.is_starting:
             listeners.note_call(library, callee, arguments, scope, node)
         return result
+
+    def _passed_through(self, call: _Call) -> list[Value]:
+        """A helper that is handed a package's function, such as `axios.post`, runs it or gives a wrapper of it."""
+        library, callee = call.library, call.callee
+        if library is None or library.default != "pure" or not library.keeps_functions:
+            return []
+        functions: list[Value] = []
+        for at, argument in enumerate(call.arguments):
+            for each in filter(self._has_an_effect, options(argument)):
+                functions.append(each)
+                if not wraps(callee) and not call.scope.interpreter.is_starting:
+                    calls.call(each, call.arguments[at + 1 :] or [DATA], call.scope, call.node)
+        return functions
+
+    def _has_an_effect(self, value: Value) -> bool:
+        library = self._library(value.package) if isinstance(value, Lib) and value.taint == LIVE else None
+        rule = self._catalog.rule(library, value.path) if library and isinstance(value, Lib) else None
+        return rule is not None and rule.effect not in ("pure", "reply")
 
     def _record(self, call: _Call) -> LibrarySink | None:
         rule, scope = call.rule, call.scope
@@ -438,7 +457,7 @@ def _carry_out(used: list[Value], scope: Scope, node: Node) -> None:
     """A prepared statement or a command object has its effect where it is used, wherever it was made."""
     frame = scope.frame
     for value in used:
-        for each in options(value) if value.taint & LIVE else ():
+        for each in listed(value) if value.taint & LIVE else ():
             if type(each) is Lib and each.pending is not None and each.pending not in frame.sinks:
                 frame.sinks.append(replace(each.pending, line=syntax.line(node), in_catch=frame.in_catch))
 

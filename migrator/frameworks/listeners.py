@@ -4,14 +4,15 @@ import re
 from functools import cached_property
 
 from migrator.analysis import patterns
-from migrator.analysis.graph import Component, Frame
-from migrator.analysis.values import HOLE, Const, Regex, Template, Value, guess, texts_of
+from migrator.analysis.graph import Component, Frame, Sink
+from migrator.analysis.values import HOLE, INPUT, Const, Lib, Regex, Template, Value, data, guess, options, texts_of
 from migrator.effects.trace import FollowUp
 from migrator.frameworks import modals
 from migrator.frameworks.records import Listener, Typed
 from migrator.nest.application import Application
 
 _UNKNOWN_PART = re.compile(f"{HOLE}[^{HOLE}]*{HOLE}")
+_ENTER_SCENES = {"scene", "scenes", "Stage", "conversation"}
 
 
 class Listeners:
@@ -38,19 +39,31 @@ class Listeners:
                 )
                 for text in texts_of(component.id)
                 for index, listener in enumerate(self._listeners)
-                if self._app.modules.share_an_app(listener.handler.host, shown_in.owner) and _takes(listener, text)
-            ]
+                if (listener.kind == "scene") == component.is_scene
+                and self._app.modules.share_an_app(listener.handler.host, shown_in.owner)
+                and _takes(listener, text)
+            ] or _lost_scenes(component, shown_in)
         return self._followed[component]
 
     def _frame(self, index: int, text: str, metadata: Value) -> Frame:
-        key = index, text, metadata.key(3)
+        listener = self._listeners[index]
+        id = Template(text, text, 0, start=text.partition(HOLE)[0]) if HOLE in text else Const(text)
+        # A scene is given whatever the user types or presses next, and not its own name.
+        typed = Typed(data(INPUT) if listener.kind == "scene" else id, metadata=metadata)
+        key = index, typed.command.key(0), metadata.key(3)
         if key not in self._frames:
-            typed = Typed(
-                Template(text, text, 0, start=text.partition(HOLE)[0]) if HOLE in text else Const(text),
-                metadata=metadata,
-            )
-            self._frames[key] = self._listeners[index].handler.read(self._app.interpreter, typed)
+            self._frames[key] = listener.handler.read(self._app.interpreter, typed)
         return self._frames[key]
+
+
+def _lost_scenes(component: Component, shown_in: Frame) -> list[FollowUp]:
+    """A button may be left to a collector, but entering a scene always runs one."""
+    holders = [each.method for each in options(component.holder) if isinstance(each, Lib)]
+    if not component.is_scene or _ENTER_SCENES.isdisjoint(holders):
+        return []
+    frame, name = Frame(shown_in.name, shown_in.file), _as_prefix(guess(component.id) or HOLE)
+    frame.sinks.append(Sink("unknown", shown_in.name, f"the scene {name}, whose code was not found", component.line))
+    return [FollowUp(frame, "scene", name)]
 
 
 def _as_prefix(text: str) -> str:
@@ -64,7 +77,7 @@ def _takes(listener: Listener, text: str) -> bool:
 def _matches(pattern: Value, text: str) -> bool:
     """Whatever cannot be read, of the id or of the pattern, may match."""
     source = pattern.source if isinstance(pattern, Regex) else guess(pattern)
-    if source is None:
+    if source is None or (isinstance(pattern, Regex) and pattern.is_guess):
         return True
     known = text.partition(HOLE)[0]
     if not isinstance(pattern, Regex):
@@ -76,5 +89,4 @@ def _matches(pattern: Value, text: str) -> bool:
     starts = [re.match(r"[\w:/-]*", branch.lstrip("^(").replace("\\", "")) for branch in source.split("|")]
     if known != text and any(start and (start[0].startswith(known) or known.startswith(start[0])) for start in starts):
         return True
-    compiled = patterns.compiled(source)
-    return compiled is None or any(compiled.search(sample[:100]) for sample in samples)
+    return any(patterns.may_match(source, sample) for sample in samples)

@@ -11,6 +11,7 @@ from migrator.analysis.values import (
     REPLY,
     RESPONSE_URL,
     TEAM,
+    UNDEFINED,
     USER,
     USER_NAME,
     Const,
@@ -24,6 +25,8 @@ from migrator.analysis.values import (
 from migrator.frameworks.records import Typed
 
 HTTP_RESPONSE = Lib("express", "Response")
+# A Telegram message that has a text has none of these.
+_MEDIA = ("photo", "voice", "audio", "video", "video_note", "animation", "document", "sticker", "contact", "location")
 
 
 def payload(fields: dict[str, Value], rest: Value = DATA, reads: set[str] | None = None) -> Obj:
@@ -75,6 +78,10 @@ def telegram_message(typed: Typed) -> Obj:
         "chat": with_id(CHANNEL),
         "message_id": data(REPLY),
     }
+    if isinstance(typed.command, Const | command_text.CommandText):
+        fields |= dict.fromkeys(_MEDIA, UNDEFINED)
+    elif typed.command.taint & INPUT:  # any message, as a scene gets it
+        fields |= dict.fromkeys(("text", "entities"), data(INPUT))
     return payload(fields, data(INPUT), typed.reads)
 
 

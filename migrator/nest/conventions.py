@@ -1,13 +1,30 @@
 """How a Nest bot marks its providers, shows its buttons and checks its caller."""
 
+import json
 import re
+from contextlib import suppress
 from functools import lru_cache
 
 from tree_sitter import Node
 
 from migrator.analysis.graph import Component, Scope
-from migrator.analysis.values import CALLER, CHECK, DATA, LIVE, UNDEFINED, Obj, Value, data, string_of, tainted
+from migrator.analysis.values import (
+    CALLER,
+    CHECK,
+    DATA,
+    LIVE,
+    UNDEFINED,
+    Const,
+    Lib,
+    Obj,
+    Value,
+    data,
+    options,
+    string_of,
+    tainted,
+)
 from migrator.typescript import syntax
+from migrator.typescript.project import Project
 
 JUDGES_CALLER = re.compile(
     r"(?:assert|require|ensure|authori[sz]e|verify|guard|is|can|has|check)(?=[A-Z_]|$)"
@@ -21,6 +38,7 @@ _LISTENS = (
     *("Action", "View", "Scene", "Wizard", "Button", "Modal", "StringSelect", "CallbackQuery", "On", "Module"),
     *("action", "view", "on", "callback_id", "action_id", "customId"),
 )
+_AFTER_A_LABEL = ("callback", "callbackButton", "text")  # a button's data comes second, or the label serves for it
 _PROVIDER_MARKS = ("Injectable", "Controller", "Update", "Handler", "Command", "Processor")
 
 
@@ -28,7 +46,7 @@ class BotConventions:
     notable_keys = frozenset(
         {"action_id", "callback_id", "customId", "custom_id", "callback_data", "actionId", "callbackId"}
     )
-    notable_methods = frozenset({"setCustomId", "callbackId", "actionId", "callback", "enter"})
+    notable_methods = frozenset({"setCustomId", "callbackId", "actionId", "enter", "inline", *_AFTER_A_LABEL})
     storages = frozenset({"async_hooks", "nestjs-cls", "cls-hooked", "express-http-context"})
     shutdown_hooks = frozenset({"onModuleDestroy", "beforeApplicationShutdown", "onApplicationShutdown"})
     wrapper_types = frozenset({"WrapperType", "Relation", "Observable", "Ref", "Type"})
@@ -54,13 +72,24 @@ class BotConventions:
             )
 
     def called(self, receiver: Value, name: str, arguments: list[Value], scope: Scope, node: Node) -> None:
-        if arguments and receiver.taint & LIVE:
-            chosen = arguments[-1 if name == "callback" and len(arguments) < 3 else name == "callback"]
-            frame = scope.frame
+        if (shown := _id_shown(receiver, name, arguments)) is not None:
+            frame, line = scope.frame, syntax.line(node)
             _doubt_lost_listeners(scope, node)
             frame.components.append(
-                Component(chosen, syntax.line(node), frame.in_catch, DATA, False, node, scope, receiver)
+                Component(shown, line, frame.in_catch, DATA, False, node, scope, receiver, is_scene=name == "enter")
             )
+
+    def shown_by(self, path: str, project: Project) -> list[Component]:
+        ids: list[str] = []
+
+        def note(fields: dict[str, object]) -> None:
+            ids.extend(id for key, id in fields.items() if key in self.notable_keys and isinstance(id, str))
+
+        text = project.read_text(path) if path.endswith(".json") else None
+        if text and any(key in text for key in self.notable_keys):
+            with suppress(ValueError, RecursionError):  # then the bot cannot load it either
+                json.loads(text, object_hook=note)
+        return [Component(Const(id), 1, in_catch=False) for id in ids]
 
     def result(self, value: Value, name: str, arguments: list[Value], scope: Scope, node: Node) -> Value:
         """`isAdmin(userId)` and `assertOwner(userId)` are checks of the caller, wherever their answer comes from."""
@@ -73,6 +102,15 @@ class BotConventions:
 
     def member(self, value: Value, name: str) -> Value:
         return tainted(value, CHECK) if _STANDING.fullmatch(name) else value
+
+
+def _id_shown(receiver: Value, method: str, arguments: list[Value]) -> Value | None:
+    builders = [each for each in options(receiver) if isinstance(each, Lib)]
+    if method == "inline":
+        return DATA if any(each.package == "telegram-keyboard" for each in builders) else None
+    if method == "text" and not any("InlineKeyboard" in each.path.split(".") for each in builders):
+        return None
+    return arguments[: 1 + (method in _AFTER_A_LABEL)][-1] if arguments and receiver.taint & LIVE else None
 
 
 def _doubt_lost_listeners(scope: Scope, node: Node) -> None:

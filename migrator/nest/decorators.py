@@ -94,6 +94,12 @@ def _by_its_meaning(decorator: Decorator) -> Decorator:
     return replace(decorator, name=f"Use{found[1].title()}", arguments=decorator.arguments[1:]) if found else decorator
 
 
+def _as_at_start_up(argument: Value) -> Value:
+    """`OPTIONS.list` is also plain data if any code assigns to some `list`. A decorator is applied before that runs."""
+    known = [each for each in options(argument) if each is not DATA]
+    return known[0] if len(known) == 1 and isinstance(known[0], Obj) else argument
+
+
 def _opened(owner: ClassInfo, target: Node, written: Node) -> list[Decorator]:
     scope, line = owner.interpreter.top_scope(owner.file), syntax.line(written)
     is_call = written.type == "call_expression"
@@ -101,7 +107,7 @@ def _opened(owner: ClassInfo, target: Node, written: Node) -> list[Decorator]:
     callee = expressions.evaluate(name, scope)
     arguments = expressions.arguments_of(written, scope) if is_call else []
     if isinstance(callee, Lib):
-        return [Decorator(callee.package, callee.method, arguments, line)]
+        return [Decorator(callee.package, callee.method, list(map(_as_at_start_up, arguments)), line)]
     made = calls.call(callee, arguments, scope, written) if is_call else callee
     applied = cast(_Recorder, owner.interpreter.container).applied
     first = len(applied)

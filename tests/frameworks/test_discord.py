@@ -252,3 +252,11 @@ def test_plain_discord_js(tmp_path, event):
     assert forms(plan) == {"/show": "read_tool", "/note": "write_tool"}
     schema = commands(plan)["/note"].input_schema
     assert (schema["required"], schema["properties"]["days"]["minimum"]) == (["words"], 1)
+
+
+def test_a_commands_settings_are_read_though_a_field_of_their_name_is_assigned_elsewhere(tmp_path):
+    source = f"""{NECORD}
+      const SETTINGS = {{ colour: {{ name: 'colour', description: 'Show it' }} }};
+      export function paint(row) {{ row.colour = 'red'; }}
+      @Injectable() export class Bot {{ @SlashCommand(SETTINGS.colour) show(@Context() [i]) {{ i.reply('Red'); }} }}"""
+    assert forms(plan_of(tmp_path, source)) == {"/colour": "read_tool"}

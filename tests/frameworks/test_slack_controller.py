@@ -173,3 +173,11 @@ def test_a_route_that_parses_its_body_as_json_is_another_services(tmp_path):
       @Post('commands') run(@Body() raw) { const job = JSON.parse(raw); if (job.command === 'wipe') this.notes.clear(); }
     }"""
     assert list(forms(plan_of(tmp_path, controller(ANCHOR) + other))) == ["/list"]
+
+
+@pytest.mark.parametrize("operator", ["||", "??"])
+def test_an_empty_default_for_the_text_adds_no_proposal(tmp_path, operator):
+    body = f"""if (body.command !== '/notes') return;
+        const verb = (body.text {operator} '').trim().split(/\\s+/)[0]?.toLowerCase() || 'help';
+        switch (verb) {{ case 'list': return this.notes.list(); case 'add': return this.notes.add(body.text); }}"""
+    assert forms(plan_of(tmp_path, route(body))) == {"/notes list": "read_tool", "/notes add": "write_tool"}

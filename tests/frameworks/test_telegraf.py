@@ -83,7 +83,7 @@ SCENES = """
 """
 
 
-@pytest.mark.parametrize(("scene", "effects"), [("signup", {"write"}), ("menu", {"delete"}), ("other", set())])
+@pytest.mark.parametrize(("scene", "effects"), [("signup", {"write"}), ("menu", {"delete"}), ("other", {"unknown"})])
 def test_a_scene_counts_for_the_command_that_enters_it(tmp_path, scene, effects):
     assert kinds(go(tmp_path, f"await ctx.scene.enter('{scene}');", rest=SCENES)) == effects
 
@@ -95,7 +95,7 @@ def test_a_scene_counts_for_the_command_that_enters_it(tmp_path, scene, effects)
         "new Scenes.BaseScene('signup'); scene.on('text', (ctx) => writeFile('a', ctx.message.text));",
     ],
 )
-@pytest.mark.parametrize(("entered", "effects"), [("signup", {"write"}), ("other", set())])
+@pytest.mark.parametrize(("entered", "effects"), [("signup", {"write"}), ("other", {"unknown"})])
 def test_a_scene_made_by_hand(tmp_path, made, entered, effects):
     assert kinds(go(tmp_path, f"await ctx.scene.enter('{entered}');", rest=f"const scene = {made}")) == effects
 

@@ -46,7 +46,7 @@ def read(bot: Bot, found: Found) -> None:
                     known = "-".join(re.findall(r"[^\W_]+", "-".join((guess(first) or "").split(HOLE)[::2])))
                     fallback = f"/{known}" if known else None
                     found.entries.append(Entry(found.framework, None, line, handler, fallback=fallback, is_guess=True))
-        elif method in ("action", "view") and is_clear(each):
+        elif method in ("action", "view") and (is_clear(each) or each.scope.file not in exploring):
             handler = handler_of(each, each.arguments[-1], interaction_arguments)
             found.listeners.append(
                 Listener("modal" if method == "view" else "button", patterns(first), handler, "slack")

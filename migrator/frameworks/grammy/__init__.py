@@ -1,8 +1,7 @@
-"""grammY, plain or through a Nest package. It registers handlers as Telegraf does, so the two share a reader."""
+"""grammY, plain or through a Nest package."""
 
-from migrator.frameworks.grammy import library, payload
+from migrator.frameworks.grammy import library, payload, reader
 from migrator.frameworks.records import Framework
-from migrator.frameworks.telegraf import reader
 
 FRAMEWORK = Framework(
     name="grammy",
@@ -14,7 +13,7 @@ FRAMEWORK = Framework(
     decorator_packages=("@grammyjs/nestjs", "nestjs-grammy"),
     answer=library.answer,
     shape=(("Command", "Start", "Help", "Hears", "On"), ("Update", "Ctx", "Context")),
-    registers=("command", "hears", "callbackQuery", "on", "use"),
+    registers=("command", "hears", "callbackQuery", "on", "use", "route"),
     joins_handlers=True,
     adapter="grammy",
 )

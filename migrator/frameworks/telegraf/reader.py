@@ -6,15 +6,16 @@ from functools import partial
 
 from tree_sitter import Node
 
-from migrator.analysis import calls, names
+from migrator.analysis import names
 from migrator.analysis.classes import ClassInfo
 from migrator.analysis.command_text import any_command
 from migrator.analysis.graph import Listening
-from migrator.analysis.values import DATA, Const, Func, Obj, Regex, Value, guess, listed
+from migrator.analysis.values import DATA, Const, Func, Obj, Regex, Value, guess, join, listed, texts_of
 from migrator.effects.trace import frames_below
 from migrator.frameworks import decorated, registered
 from migrator.frameworks.records import Bot, Entry, Found, Framework, Handler, Listener, Typed, unread_command
 from migrator.frameworks.telegraf import chain as telegraf_chain
+from migrator.frameworks.telegraf import scenes
 from migrator.nest.application import Application
 from migrator.nest.boot import is_clear, written_arguments
 from migrator.nest.decorators import Decorator, decorators_of, find
@@ -22,6 +23,7 @@ from migrator.typescript import syntax
 
 _BUILT_IN = ("start", "help", "settings")
 _BUTTONS = ("action", "callbackQuery")
+_NAMES_A_BUTTON = re.compile("callback_query|[cC]allbackQuery|^:+data")
 _COMMAND = re.compile(r"/?[\w-]+")
 
 
@@ -32,9 +34,15 @@ def read(bot: Bot, found: Found) -> None:
     packages = (*framework.packages, *framework.decorator_packages)
     own = [each for each in bot.listenings if framework.owns(each.on.package) and "Scene" not in each.on.path]
     links = [*_read_decorators(bot, found), *_read_calls(list(filter(is_clear, own)), found)]
-    for each in own:
-        if each.on.method == "command" and not is_clear(each) and each.scope.file not in decorated.explorers(app):
+    for each in [each for each in own if is_clear(each) or each.scope.file not in decorated.explorers(app)]:
+        if each.on.method == "command" and not is_clear(each):
             found.unread(each.scope.file.path, syntax.line(each.node))
+        elif each.on.method != "use" and each.arguments[1:] and hears_buttons(each):
+            patterns = listed(each.arguments[0]) if each.on.method in _BUTTONS else []
+            found.listeners += [
+                Listener("button", patterns, registered.handler_of(each, function, framework.payload), "telegram")
+                for function in each.arguments[1:]
+            ]
     found.entries += [Entry(framework, *each) for each in registered.marked_commands(bot, framework)]
     # A listener of any text may tell commands apart by itself.
     found.entries += [
@@ -59,7 +67,7 @@ def read(bot: Bot, found: Found) -> None:
     handlers = {id(entry.handler): entry.handler for entry in found.entries}.values()
     if not handlers:
         return
-    _read_scenes(app, found)
+    found.listeners += scenes.made_by_hand(app, framework)
     links[:0] = telegraf_chain.from_module_options(app, framework.decorator_packages)
     for handler in handlers:
         shared = [
@@ -101,21 +109,21 @@ def _read_decorators(bot: Bot, found: Found) -> list[telegraf_chain.Link]:
     """Adds the commands and listeners, and gives what else may get a command's message."""
     app, links, wrappers = bot.app, [], found.framework.decorator_packages
     for info, owner, node, decorators in decorated.methods(app, bot.files_using(found.framework)):
-        scenes = find(decorators_of(info), wrappers, "Scene", "Wizard")
+        as_scene = find(decorators_of(info), wrappers, "Scene", "Wizard")
         for decorator in [each for each in decorators if each.package in wrappers]:
             handler = decorated.handler(
                 app, info, owner, node, found.framework.payload, partial(_parameter, app, owner, found.framework)
             )
-            if scenes:
-                found.listeners.append(Listener("scene", [scenes[0].argument()], handler, "telegram"))
+            if as_scene:
+                found.listeners.append(Listener("scene", [as_scene[0].argument()], handler, "telegram"))
             elif decorator.name in ("Action", "CallbackQuery"):
                 found.listeners.append(Listener("button", listed(decorator.argument()), handler, "telegram"))
-            elif decorator.name == "On" and (decorator.text() or "").startswith("callback_query"):
-                found.listeners.append(Listener("button", [], handler, "telegram"))
             elif decorator.name in ("Use", "On") or (
                 decorator.name == "Hears" and _hears_any_command(decorator.argument())
             ):
                 written = syntax.decorators(node)
+                if decorator.name == "On" and _names_a_button(decorator.argument(), written):
+                    found.listeners.append(Listener("button", [], handler, "telegram"))
                 if decorator.name != "On" or telegraf_chain.hears_text(decorator.argument(), written):
                     arguments = partial(_decorated_arguments, app, owner, node)
                     name, is_listener = syntax.text(handler.node), decorator.name != "Use"
@@ -141,9 +149,7 @@ def _read_calls(listenings: list[Listening], found: Found) -> list[telegraf_chai
         method, first = each.on.method, each.arguments[0]
         handler = registered.handler_of(each, each.arguments[-1], found.framework.payload)
         handler.protections = registered.middleware(each, int(method not in _BUILT_IN))
-        if method in _BUTTONS or (method == "on" and (guess(first) or "").startswith("callback_query")):
-            found.listeners.append(Listener("button", listed(first) if method in _BUTTONS else [], handler, "telegram"))
-        elif (method == "on" and telegraf_chain.hears_text(first, written_arguments(each.node)[:1])) or (
+        if (method == "on" and telegraf_chain.hears_text(first, written_arguments(each.node)[:1])) or (
             method == "hears" and _hears_any_command(first)
         ):
             links.append(telegraf_chain.Link("textListener", handler, is_listener=True))
@@ -153,23 +159,16 @@ def _read_calls(listenings: list[Listening], found: Found) -> list[telegraf_chai
     return links
 
 
-def _read_scenes(app: Application, found: Found) -> None:
-    """A scene that is made by hand has its steps as arguments, and its listeners in calls on its variable."""
-    for scene in app.calls_of("WizardScene", "BaseScene"):
-        declared = scene.node.parent
-        name = declared and (declared.child_by_field_name("name") or declared.child_by_field_name("left"))
-        sites = [scene] + [
-            site
-            for site in app.calls_of("enter", "leave", "on", "action", "hears", "command", "use")
-            if name
-            and site.file is scene.file
-            and site.receiver
-            and syntax.tokens(site.receiver) == syntax.tokens(name)
-        ]
-        for site in sites:
-            for function, _ in calls.functions_in([site.value(each) for each in site.written]):
-                handler = Handler(site.file, site.node, site.owner, function, found.framework.payload)
-                found.listeners.append(Listener("scene", [scene.argument(0)], handler, "telegram"))
+def hears_buttons(listening: Listening) -> bool:
+    call = syntax.call_named_by(listening.node) or listening.node
+    written = [syntax.callee(call), *syntax.arguments(call)[:1]]
+    return listening.on.method in (*_BUTTONS, "route") or _names_a_button(listening.arguments[0], written)
+
+
+def _names_a_button(event: Value, written: list[Node]) -> bool:
+    """A filter such as `callbackQuery('data')` is a package's value, so only its spelling tells what it takes."""
+    words = [*[token for each in written for token in syntax.tokens(each)], *texts_of(join(listed(event)))]
+    return any(map(_NAMES_A_BUTTON.search, words))
 
 
 def _names(kind: str, argument: Value) -> list[str]:

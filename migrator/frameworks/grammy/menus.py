@@ -1,0 +1,66 @@
+"""The menus of @grammyjs/menu, whose buttons hold their own listeners. A button's data begins with its menu's id."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from migrator.analysis import calls, expressions
+from migrator.analysis.graph import Component, Scope
+from migrator.analysis.values import DATA, HOLE, Lib, Regex, Template, Value, join, listed, string_of
+from migrator.effects import places
+from migrator.frameworks.grammy import payload
+from migrator.frameworks.records import Handler, Listener, Typed
+from migrator.nest.application import Application
+from migrator.typescript import syntax
+
+PACKAGE = "@grammyjs/menu"
+_TAKE_FUNCTIONS = ("Menu", "text", "submenu", "back", "dynamic", "add", "addRange")
+
+
+class _Menu(NamedTuple):
+    id: str | None
+
+
+def _ids(value: Value) -> set[str | None]:
+    """None stands for a menu that cannot be told from the others."""
+    menus = [each for each in listed(value) if isinstance(each, Lib) and each.package == PACKAGE]
+    return {each.origin.id if isinstance(each.origin, _Menu) else None for each in menus}
+
+
+def answer(scope: Scope, callee: Lib, arguments: list[Value], node: Node) -> Value | None:
+    """Notes the menus that a message shows, and keeps a menu's id through the calls that build it."""
+    shown = [value for name, value in places.fields_within(arguments, depth=1) if name == "reply_markup"]
+    for id in sorted(_ids(join(shown)), key=str):
+        text = f"{id}/{HOLE}{HOLE}" if id else HOLE * 2
+        scope.frame.components.append(Component(Template(text, text, 0), syntax.line(node), scope.frame.in_catch))
+    if callee.package != PACKAGE:
+        return None
+    if callee.path == "new Menu":
+        return Lib(PACKAGE, "Menu", origin=_Menu(string_of(expressions.argument(arguments, 0))))
+    if callee.method == "at":
+        return Lib(PACKAGE, "Menu")
+    return replace(callee, path="Menu") if callee.path.startswith("Menu.") else None
+
+
+def listeners(app: Application) -> Iterator[Listener]:
+    if not app.project.index.files_importing(PACKAGE):
+        return
+    # From a menu, the user can reach all that are registered with it.
+    families = [_ids(site.value(site.receiver)) | _ids(site.argument(0)) for site in app.calls_of("register")]
+    for site in app.calls_of(*_TAKE_FUNCTIONS):
+        ids = _ids(site.value(site.receiver or site.node))
+        for _ in families:
+            ids = ids.union(*[each for each in families if ids & each or (ids and None in each)])
+        patterns: list[Value] = [DATA if id is None else Regex(f"^{re.escape(id)}/") for id in sorted(ids, key=str)]
+        for function, _ in calls.functions_in([site.value(each) for each in site.written] if ids else []):
+            yield Listener(
+                "button", patterns, Handler(site.file, site.node, site.owner, function, _arguments), "telegram"
+            )
+
+
+def _arguments(typed: Typed) -> list[Value]:
+    """A builder of buttons is given a range to fill, in the place of `next`."""
+    return [payload.command_arguments(typed)[0], Lib(PACKAGE, "MenuRange")]

@@ -1,0 +1,65 @@
+"""The scenes that Telegraf's classes make, as against nestjs-telegraf's decorators."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from tree_sitter import Node
+
+from migrator.analysis import calls, expressions
+from migrator.analysis.graph import Component, Scope
+from migrator.analysis.values import Lib, Value, options
+from migrator.frameworks.records import Framework, Handler, Listener
+from migrator.nest.application import Application
+from migrator.nest.sites import Site
+from migrator.typescript import syntax
+
+_CLASSES = ("BaseScene", "WizardScene")
+_LISTENS = ("enter", "leave", "on", "action", "hears", "command", "start", "help", "use")
+
+
+def made_by_hand(app: Application, framework: Framework) -> Iterator[Listener]:
+    """A scene has its steps as arguments. A listener whose scene cannot be told counts for all."""
+    files = set(app.project.index.files_naming(*_CLASSES))
+    if not files:
+        return
+    subclassed = [each for each in app.calls_of("super") if each.owner and _is_a_scene(each.owner.lineage[-1].base)]
+    scenes = [*app.calls_of(*_CLASSES), *subclassed]
+    for site in [*scenes, *app.calls_of(*_LISTENS)]:
+        own = [scene.argument(0) for scene in scenes if scene == site or _is_called_on(site, scene)]
+        if own or (site.file in files and _is_a_scene(site.value(site.receiver))):
+            for function, _ in calls.functions_in([site.value(each) for each in site.written]):
+                yield Listener(
+                    "scene", own, Handler(site.file, site.node, site.owner, function, framework.payload), "telegram"
+                )
+
+
+def _is_a_scene(value: object) -> bool:
+    parts = options(value) if isinstance(value, Value) else ()
+    return any(isinstance(each, Lib) and not set(_CLASSES).isdisjoint(each.path.split(".")) for each in parts)
+
+
+def _is_called_on(site: Site, scene: Site) -> bool:
+    """On its variable, on a composer that is one of its steps, or in a chain that begins with either."""
+    receiver = site.receiver
+    if receiver is None or site.file is not scene.file:
+        return False
+    while receiver.type == "call_expression" and syntax.callee(receiver).type in syntax.ACCESSES:
+        receiver = syntax.receiver(syntax.callee(receiver))
+    if scene.name == "super" and receiver.type in ("this", "super"):
+        return site.owner is scene.owner
+    holder = scene.node.parent or scene.node
+    names = [*holder.children_by_field_name("name"), *holder.children_by_field_name("left"), *scene.written[1:]]
+    name = (syntax.dotted_name(receiver) or "").removeprefix("this.")
+    spelled = [syntax.dotted_name(each) or syntax.property_name(each) or "" for each in names]
+    return receiver == scene.node or (bool(name) and name in [each.removeprefix("this.") for each in spelled])
+
+
+def answer(scope: Scope, callee: Lib, arguments: list[Value], node: Node) -> Value | None:
+    """`Stage.enter(name)` gives a handler that enters the scene."""
+    if not callee.path.endswith("Stage.enter"):
+        return None
+    if callee.held is None:
+        return replace(callee, held=expressions.argument(arguments, 0))
+    stage, frame = replace(callee, path="Stage"), scope.frame
+    frame.components.append(Component(callee.held, syntax.line(node), frame.in_catch, holder=stage, is_scene=True))
+    return callee

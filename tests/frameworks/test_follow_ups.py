@@ -1,0 +1,194 @@
+"""What a command's buttons, menus and scenes lead to, however they are made and listened for.
+
+A case is `what /go does ¦ what the bot registers ¦ top-level code`, and `save()` is the change.
+"""
+
+import pytest
+
+from tests.bots import READ_ONLY, commands, go, kinds, plan_of
+
+PLATFORMS = {
+    "telegraf": (
+        "import { Composer, Markup, Scenes, Telegraf } from 'telegraf';"
+        " import { callbackQuery, message } from 'telegraf/filters'; import { Keyboard } from 'telegram-keyboard';",
+        "const bot = new Telegraf<any>('t');",
+        "bot.command('go', async (ctx) => { BODY });",
+        "await ctx.reply('a', Markup.inlineKeyboard([Markup.button.callback('A', ID)]));",
+    ),
+    "grammy": (
+        "import { Bot, Composer, InlineKeyboard, Keyboard } from 'grammy'; import { Menu } from '@grammyjs/menu';"
+        " import { createConversation } from '@grammyjs/conversations'; import { Router } from '@grammyjs/router';",
+        "const bot = new Bot<any>('t');",
+        "bot.command('go', async (ctx) => { BODY });",
+        "await ctx.reply('a', { reply_markup: new InlineKeyboard().text('A', ID) });",
+    ),
+    "plain telegram": (
+        "import TelegramBot from 'node-telegram-bot-api';",
+        "const bot = new TelegramBot('t');",
+        "bot.onText(/\\/go/, async (msg) => { BODY });",
+        "await bot.sendMessage(msg.chat.id, 'a', { reply_markup: { inline_keyboard: [[{ callback_data: ID }]] } });",
+    ),
+    "bolt": (
+        "import { App } from '@slack/bolt';",
+        "const bot = new App({});",
+        "bot.command('/go', async ({ respond }) => { BODY });",
+        "await respond({ blocks: [{ block_id: 'b', elements: [{ type: 'button', action_id: ID }] }] });",
+    ),
+}
+
+CHANGING = {
+    "telegraf": r"""
+        SHOW('day') ¦ bot.action(new RegExp(/day.*/), save);
+        SHOW('day') ¦ bot.action(RegExp('day'), save);
+        SHOW('day') ¦ bot.action(/DAY/i, save);
+        SHOW('day:1') ¦ bot.action(new RegExp(`^${process.env.PREFIX}:\\d`), save);
+        SHOW('day') ¦ bot.action(new RegExp(Object.values(Step).join('|')), save); ¦ enum Step { A = 'day', B = 'b' }
+        SHOW('day') ¦ bot.action(process.env.BUTTON, save);
+        SHOW('day') ¦ bot.action((data) => data.match(/day/), save);
+        SHOW('day') ¦ bot.on(callbackQuery('data'), save);
+        SHOW('day') ¦ bot.on(['photo', 'callback_query'], save);
+        SHOW('day') ¦ bot.use(Composer.action('day', save));
+        SHOW('day') ¦ const part = new Composer(); part.action('day', save); bot.use(part);
+        SHOW('day') ¦ bot.action('day', (ctx) => /^DAY/i.test(ctx.callbackQuery.data) && save());
+        SHOW(`day${ctx.payload}`) ¦ bot.on('callback_query', (ctx) => /^day1$/.test(ctx.callbackQuery.data) && save());
+        SHOW(`day${ctx.payload}`) ¦ bot.on('callback_query', (ctx) => ctx.callbackQuery.data.match(/x/) && save());
+        await ctx.reply('a', Markup.inlineKeyboard([Markup.callbackButton('A', 'day')])); ¦ bot.action('day', save);
+        await ctx.reply('a', Keyboard.make(['day']).inline()); ¦ bot.action('day', save);
+        SHOW('day') ¦ bot.action('day', Scenes.Stage.enter('s')); ¦ const s = new Scenes.WizardScene('s', save);
+        ctx.scene.enter('s'); ¦ s.action(/y|n/, (ctx) => ctx.callbackQuery.data === 'y' && save()); ¦ SCENE
+        ctx.scene.enter('s'); ¦ s.on('text', (ctx) => ctx.message.text === 'yes' && save()); ¦ SCENE
+        ctx.scene.enter('s'); ¦ s.on('message', (ctx) => 'photo' in ctx.message && save()); ¦ SCENE
+        ctx.scene.enter('s'); ¦ s.on('message', (ctx) => ctx.message.voice && save()); ¦ SCENE
+        ctx.scene.enter('s'); ¦ ¦ const s = new Scenes.BaseScene('s').on('text', save);
+        ctx.scene.enter('s'); ¦ ¦ class S extends Scenes.WizardScene { constructor() { super('s', save); } }
+        ctx.scene.enter('s'); ¦ fill(s); ¦ SCENE function fill(scene: Scenes.BaseScene) { scene.on('text', save); }
+        ctx.scene.enter('s'); ¦ part.on('text', save); ¦ const part = new Composer(); new Scenes.WizardScene('s', part);
+        ctx.scene.enter('elsewhere');
+    """,
+    "grammy": r"""
+        SHOW('day') ¦ bot.callbackQuery('day', save);
+        SHOW('day') ¦ bot.on('callback_query:data', save);
+        SHOW('day') ¦ bot.on('callback_query:data').filter((ctx) => ctx.from.is_premium, save);
+        SHOW('day') ¦ bot.callbackQuery('day').use(save);
+        SHOW('day') ¦ bot.chatType('private').callbackQuery('day', save);
+        SHOW('day') ¦ bot.filter((ctx) => ctx.hasCallbackQuery('day'), save);
+        SHOW('day') ¦ const router = new Router((ctx) => ctx.callbackQuery?.data); router.route('day', save);
+        await ctx.reply('a', { reply_markup: new InlineKeyboard().text('day') }); ¦ bot.callbackQuery('day', save);
+        await ctx.reply('a', { reply_markup: KEYS }); ¦ bot.callbackQuery('b', save); ¦ KEYBOARD
+        const k = new InlineKeyboard(); k.text('A', 'b'); await ctx.reply('a', { reply_markup: k }); ¦ LISTEN
+        await ctx.reply('a', { reply_markup: InlineKeyboard.from([[InlineKeyboard.text('A', 'b')]]) }); ¦ LISTEN
+        await ctx.reply('a', { reply_markup: menu }); ¦ bot.use(menu); ¦ const menu = new Menu('m').text('A', save);
+        await ctx.reply('a', { reply_markup: menu }); ¦ menu.text('A', save); ¦ const menu = new Menu('m');
+        await ctx.reply('a', { reply_markup: menu }); ¦ menu.register(new Menu('n').text('B', save)); ¦ SUBMENU
+        await ctx.conversation.enter('order'); ¦ bot.use(createConversation(order)); ¦ ORDER
+        await ctx.conversation.enter('o'); ¦ bot.use(createConversation(order, 'o')); ¦ ORDER
+        await ctx.conversation.enter('o'); ¦ bot.use(createConversation(order, { id: 'o' })); ¦ ORDER
+        await ctx.conversation.enter('o'); ¦ for (const f of [order]) bot.use(createConversation(f, 'o')); ¦ ORDER
+        await ctx.conversation.enter('elsewhere');
+        await ctx.reply('a'); ¦ bot.filter((ctx) => ctx.from.is_premium, save);
+    """,
+    "plain telegram": r"""
+        SHOW('day') ¦ bot.on('callback_query', (query) => query.data === 'day' && save());
+        SHOW('day') ¦ bot.addListener('callback_query', save);
+    """,
+    "bolt": r"""
+        SHOW('day') ¦ bot.action(new RegExp(/day/), save);
+        SHOW('day') ¦ bot.action(/DAY/i, save);
+        SHOW('day') ¦ bot.action(process.env.BUTTON, save);
+        SHOW('day') ¦ bot.action({ block_id: 'b' }, save);
+        SHOW('day') ¦ bot.action({ type: 'block_actions', action_id: /^d/ }, save);
+    """,
+}
+
+HARMLESS = {
+    "telegraf": r"""
+        SHOW('day') ¦ bot.action(new RegExp(/^night/), save);
+        SHOW('day') ¦ bot.on('callback_query', (ctx) => /^night/.test(ctx.callbackQuery.data) && save());
+        SHOW(`day${ctx.payload}`) ¦ bot.on('callback_query', (ctx) => ctx.callbackQuery.data.match(/^night/) && save());
+        SHOW('day') ¦ bot.on('callback_query', (ctx) => { if (ctx.has() && ctx.callbackQuery.data === 'n') save(); });
+        SHOW(String(Date.now())) ¦ s.on('text', save); ¦ SCENE
+        ctx.scene.enter('s'); ¦ s.on('text', (ctx) => ctx.reply('b')); bot.action(/.*/, save); ¦ SCENE
+        ctx.scene.enter('s'); ¦ s.on('text', (ctx) => ctx.reply('b')); t.on('text', save); ¦ SCENE OTHER
+        if (ctx.message.voice || 'photo' in ctx.message) save();
+        const to = ctx; if (typeof to === 'object') await ctx.reply('a'); else save();
+    """,
+    "grammy": r"""
+        SHOW('day') ¦ bot.callbackQuery('night', save);
+        await ctx.reply('a'); ¦ bot.filter((ctx) => ctx.hasCallbackQuery('day'), save);
+        await ctx.reply('a', { reply_markup: menu }); ¦ new Menu('other').text('B', save); ¦ SUBMENU
+        await ctx.reply('a', { reply_markup: new Keyboard().text('day') }); ¦ bot.callbackQuery('day', save);
+        await ctx.reply('a', { reply_markup: menu }); ¦ ¦ const menu = new Menu('m').text('A', (ctx) => ctx.reply('b'));
+        await ctx.conversation.enter('ask'); ¦ bot.use(createConversation(ask), createConversation(order)); ¦ ASK ORDER
+    """,
+    "plain telegram": r"""
+        if (msg.voice) save();
+    """,
+    "bolt": r"""
+        SHOW('day') ¦ bot.action(new RegExp(/^night/), save);
+    """,
+}
+
+SHORT = {
+    "SCENE": "const s = new Scenes.BaseScene('s');",
+    "OTHER": "const t = new Scenes.BaseScene('t');",
+    "KEYBOARD": "const KEYS = new InlineKeyboard().text('A', 'a').row().text('B', 'b');",
+    "LISTEN": "bot.callbackQuery('b', save);",
+    "SUBMENU": "const menu = new Menu('m').submenu('A', 'n');",
+    "ORDER": """async function order(conversation, ctx) {
+        const { message } = await conversation.waitFor('message:text');
+        if (message.text === 'yes') await conversation.external(() => save());
+    }""",
+    "ASK": """async function ask(conversation, ctx) {
+        await ctx.reply('Name?');
+        const next = await conversation.waitFor('message:text').andFrom(ctx.from.id);
+        const age = await conversation.form.number();
+        const time = await conversation.external(() => Date.now());
+        await next.reply(`${next.message.text.trim()} ${age.toFixed()} ${time}`);
+    }""",
+}
+
+
+def cases(table):
+    return [(platform, line.strip()) for platform, lines in table.items() for line in lines.strip().splitlines()]
+
+
+def proposal_of(root, platform, line):
+    imports, bot, command, button = PLATFORMS[platform]
+    for name, text in SHORT.items():
+        line = line.replace(name, text)
+    body, registers, top = [each.strip() for each in f"{line} ¦ ¦".split("¦")[:3]]
+    if body.startswith("SHOW("):
+        body = button.replace("ID", body[5:-1])
+    source = f"""
+        {imports} import {{ writeFileSync }} from 'fs';
+        function save() {{ writeFileSync('a', 'b'); }}
+        {top}
+        @Injectable() export class Desk {{
+          onModuleInit() {{ {bot} {command.replace("BODY", body)} {registers} }}
+        }}"""
+    return commands(plan_of(root, source))["/go"]
+
+
+@pytest.mark.parametrize(("platform", "line"), cases(CHANGING))
+def test_a_change_that_may_follow_counts(tmp_path, platform, line):
+    expected = "unknown" if "elsewhere" in line else "write"
+    assert expected in kinds(proposal_of(tmp_path, platform, line))
+
+
+@pytest.mark.parametrize(("platform", "line"), cases(HARMLESS))
+def test_one_that_cannot_follow_does_not(tmp_path, platform, line):
+    proposal = proposal_of(tmp_path, platform, line)
+    assert proposal.form in READ_ONLY, [(each.kind, each.call) for each in proposal.effects]
+
+
+@pytest.mark.parametrize(("id", "expected"), [("note", {"write"}), ("other", set())])
+@pytest.mark.parametrize("view", ["form", "require('./form.json')", "{ ...form, title }", "titled(command.text)"])
+def test_a_modal_in_a_json_file_leads_to_its_listener(tmp_path, view, id, expected):
+    top = """
+        import { writeFileSync } from 'fs'; import form from './form.json';
+        const title = 'Note', titled = (title: string) => ({ ...form, title });
+    """
+    members = f"listen() {{ this.app.view('{id}', () => writeFileSync('a', 'b')); }}"
+    others = {"src/form.json": '{"type": "modal", "callback_id": "note", "blocks": []}'}
+    body = f"await client.views.open({{ view: {view} }});"
+    assert kinds(go(tmp_path, body, top=top, members=members, others=others)) == expected
