@@ -15,14 +15,13 @@ pytestmark = pytest.mark.anyio
 LIBRARIES = ["telegraf", "grammy"]
 BUTTONS = [Control(kind="button", id="page:*", changes=False), Control(kind="button", id="uproot", changes=True)]
 COMMANDS = {"beds": {"controls": BUTTONS}, "plan": {}, "break": {}, "echo": {"pattern": r"^\/echo (.+)"}}
-COMMANDS |= {"notice": {}, "tell": {}}
+COMMANDS |= {"notice": {}, "tell": {}, "sow": {"controls": [Control(kind="text", id="sowing", changes=True)]}}
 PLAN = plans.plan(
     *(
         replayed(f"{library}_{name}", library, command=f"/{name}", **replay)
         for library in LIBRARIES
         for name, replay in COMMANDS.items()
     ),
-    replayed("telegraf_sow", "telegraf", command="/sow", controls=[Control(kind="text", id="sowing", changes=True)]),
 )
 
 
@@ -87,8 +86,9 @@ async def answer(run, result, text):
     return await run(question["tool"], handle=question["handle"], text=text)
 
 
-async def test_a_scene_is_answered_step_by_step(run):
-    asked = await run("telegraf_sow")
+@pytest.mark.parametrize("library", LIBRARIES)
+async def test_a_scene_is_answered_step_by_step(run, library):
+    asked = await run(f"{library}_sow")
     assert [option["value"] for option in control(asked, "Your answer")["options"]] == ["Kale", "Leek"]
     with pytest.raises(DomainError, match="cannot be a command"):
         await answer(run, asked, "/break")
@@ -97,9 +97,10 @@ async def test_a_scene_is_answered_step_by_step(run):
     assert await answer(run, await answer(run, again, "Kale"), "3") == {"replies": [{"text": "Sowed 3 Kale"}]}
 
 
-async def test_a_scene_that_a_tool_left_unanswered_does_not_block_the_next(run):
-    asked = await run("telegraf_sow")
-    assert texts(await run("telegraf_beds")) == ["Bed 1 of ada"]
+@pytest.mark.parametrize("library", LIBRARIES)
+async def test_a_scene_that_a_tool_left_unanswered_does_not_block_the_next(run, library):
+    asked = await run(f"{library}_sow")
+    assert texts(await run(f"{library}_beds")) == ["Bed 1 of ada"]
     with pytest.raises(DomainError, match="That dialogue has ended"):
         await answer(run, asked, "Kale")
 

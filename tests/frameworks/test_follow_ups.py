@@ -192,3 +192,9 @@ def test_a_modal_in_a_json_file_leads_to_its_listener(tmp_path, view, id, expect
     others = {"src/form.json": '{"type": "modal", "callback_id": "note", "blocks": []}'}
     body = f"await client.views.open({{ view: {view} }});"
     assert kinds(go(tmp_path, body, top=top, members=members, others=others)) == expected
+
+
+def test_a_submenu_is_a_control_of_its_own(tmp_path):
+    line = "await ctx.reply('a', { reply_markup: menu }); ¦ menu.register(new Menu('n').text('B', save)); ¦ SUBMENU"
+    controls = proposal_of(tmp_path, "grammy", line).replay.controls
+    assert {each.id: each.changes for each in controls} == {"m/*": False, "n/*": True}

@@ -1,27 +1,32 @@
-import { onlyOne } from '../core/calls';
+import { Failure, onlyOne } from '../core/calls';
 import type { Foreign } from '../core/calls';
 import { adapters, capturing } from '../core/client';
 import type { ReplayTool } from '../core/client';
+import { DAY_MS, Memory } from '../core/memory';
 import { instancesOf, noteStarts } from '../core/providers';
 import { captureTelegram } from '../platforms/telegram/capture';
 import { isDeclaredMatch, otherHandler, TelegramClient } from '../platforms/telegram/client';
 import type { TelegramAct } from '../platforms/telegram/client';
 
 // ---- grammY, and the packages that wrap it ----
-// Tested with grammy 1.
+// Tested with grammy 1 and @grammyjs/conversations 2.
 
 noteStarts('grammy', 'Bot', 'start');
 
 adapters.set('grammy', (bridge, tool) => {
   const bot = onlyOne(instancesOf(bridge.modules, 'Bot', 'handleUpdate'), 'grammY bot');
   // Each update's own client inherits the bot's transformers.
-  if (!bot.api.config.installedTransformers().includes(transformGrammy)) bot.api.config.use(transformGrammy);
+  if (!isCaptured(bot.api.config)) {
+    bot.api.config.use(transformGrammy);
+    captureLaterClients(Object.getPrototypeOf(bot.api));
+  }
   return new TelegramClient(tool, {
     api: (method, payload) => bot.api.raw[method](payload),
     deliver: async (conversation, act) => {
       if (!bot.isInited()) await bot.init();
+      const dialogue = new GrammyDialogue(conversation.id, act);
       const watched = Object.assign(Object.create(bot), {
-        ContextConstructor: guardedContext(bot.ContextConstructor, tool, act),
+        ContextConstructor: dialogue.contextType(guardedContext(bot.ContextConstructor, tool, act)),
       });
       try {
         await watched.handleUpdate(act.update);
@@ -33,9 +38,78 @@ adapters.set('grammy', (bridge, tool) => {
           () => hasOwnHandler && bot.errorHandler(wrapped),
         );
       }
+      return dialogue.note();
     },
   });
 });
+
+function isCaptured(config: Foreign): boolean {
+  return config.installedTransformers().includes(transformGrammy);
+}
+
+/** The conversations plugin makes clients of its own, which inherit nothing. */
+function captureLaterClients(api: object): void {
+  Object.defineProperty(api, 'config', {
+    configurable: true,
+    set(config: Foreign) {
+      Object.defineProperty(this, 'config', { value: config, configurable: true, enumerable: true, writable: true });
+      config.use((proceed: Foreign, method: string, payload: unknown, signal: unknown) =>
+        isCaptured(config) ? proceed(method, payload, signal) : transformGrammy(proceed, method, payload, signal),
+      );
+    },
+  });
+}
+
+/** By chat, the dialogue that a tool has entered there, and the call that did. */
+const grammyDialogues = new Memory<{ id: string; call: string }>(DAY_MS);
+
+/** A dialogue of the conversations plugin takes every update of its chat, a command too. */
+class GrammyDialogue {
+  private controls: Foreign;
+  private readonly chat: string;
+
+  constructor(
+    private readonly call: string,
+    private readonly act: TelegramAct,
+  ) {
+    this.chat = String((act.update.message ?? act.update.callback_query.message).chat.id);
+  }
+
+  contextType(Context: new (...args: unknown[]) => object): unknown {
+    const Guarded = class extends Context {};
+    Object.defineProperty(Guarded.prototype, 'conversation', {
+      get: () => this.controls,
+      set: (controls) => this.check(controls),
+    });
+    return Guarded;
+  }
+
+  /** Gives the dialogue that the chat is in afterwards. */
+  note(): string | undefined {
+    const id = activeDialogue(this.controls);
+    if (id) grammyDialogues.set(this.chat, { id, call: this.call });
+    else if (this.controls) grammyDialogues.delete(this.chat);
+    return id;
+  }
+
+  private check(controls: Foreign): void {
+    const { control } = this.act;
+    const active = activeDialogue(controls);
+    const entered = grammyDialogues.get(this.chat);
+    if (active && (active !== entered?.id || (control && entered.call !== this.call)))
+      throw new Failure('refused', 'The user has to end their dialogue with the bot first.');
+    if (control?.kind === 'text' && (active ?? '') !== control.id)
+      throw new Failure('refused', 'That dialogue has ended. Start again.');
+    // One that a tool entered and left unanswered ends, which takes effect before the promise settles.
+    if (active && !control) controls.exitAll().catch(() => undefined);
+    this.controls = controls;
+  }
+}
+
+/** Version 1 of the plugin, which has no `exitAll`, answers only later. */
+function activeDialogue(controls: Foreign): string | undefined {
+  return controls?.exitAll && Object.entries(controls.active()).find(([, count]) => count)?.[0];
+}
 
 async function transformGrammy(proceed: Foreign, method: string, payload: unknown, signal: unknown): Promise<unknown> {
   if (!capturing()) return proceed(method, payload, signal);

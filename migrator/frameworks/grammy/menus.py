@@ -9,11 +9,13 @@ from tree_sitter import Node
 
 from migrator.analysis import calls, expressions
 from migrator.analysis.graph import Component, Scope
+from migrator.analysis.interpreter import Interpreter
 from migrator.analysis.values import DATA, HOLE, Lib, Regex, Template, Value, join, listed, string_of
 from migrator.effects import places
 from migrator.frameworks.grammy import payload
 from migrator.frameworks.records import Handler, Listener, Typed
 from migrator.nest.application import Application
+from migrator.nest.sites import calls_of
 from migrator.typescript import syntax
 
 PACKAGE = "@grammyjs/menu"
@@ -33,7 +35,7 @@ def _ids(value: Value) -> set[str | None]:
 def answer(scope: Scope, callee: Lib, arguments: list[Value], node: Node) -> Value | None:
     """Notes the menus that a message shows, and keeps a menu's id through the calls that build it."""
     shown = [value for name, value in places.fields_within(arguments, depth=1) if name == "reply_markup"]
-    for id in sorted(_ids(join(shown)), key=str):
+    for id in sorted(_with_their_families(_ids(join(shown)), scope.interpreter), key=str):
         text = f"{id}/{HOLE}{HOLE}" if id else HOLE * 2
         scope.frame.components.append(Component(Template(text, text, 0), syntax.line(node), scope.frame.in_catch))
     if callee.package != PACKAGE:
@@ -45,20 +47,28 @@ def answer(scope: Scope, callee: Lib, arguments: list[Value], node: Node) -> Val
     return replace(callee, path="Menu") if callee.path.startswith("Menu.") else None
 
 
+def _with_their_families(ids: set[str | None], interpreter: Interpreter) -> set[str | None]:
+    """From a menu, the user can reach all that are registered with it."""
+    registering = calls_of(interpreter, "register") if ids else ()
+    families = [_ids(site.value(site.receiver)) | _ids(site.argument(0)) for site in registering]
+    for _ in families:
+        ids = ids.union(*[each for each in families if ids & each or None in each])
+    return ids
+
+
 def listeners(app: Application) -> Iterator[Listener]:
     if not app.project.index.files_importing(PACKAGE):
         return
-    # From a menu, the user can reach all that are registered with it.
-    families = [_ids(site.value(site.receiver)) | _ids(site.argument(0)) for site in app.calls_of("register")]
     for site in app.calls_of(*_TAKE_FUNCTIONS):
         ids = _ids(site.value(site.receiver or site.node))
-        for _ in families:
-            ids = ids.union(*[each for each in families if ids & each or (ids and None in each)])
         patterns: list[Value] = [DATA if id is None else Regex(f"^{re.escape(id)}/") for id in sorted(ids, key=str)]
-        for function, _ in calls.functions_in([site.value(each) for each in site.written] if ids else []):
-            yield Listener(
-                "button", patterns, Handler(site.file, site.node, site.owner, function, _arguments), "telegram"
-            )
+        given: list[Value] = [
+            function for function, _ in calls.functions_in([site.value(each) for each in site.written if ids])
+        ]
+        navigates = bool(ids) and site.name in ("submenu", "back")  # a button even with no code of the bot's
+        for function in given or [DATA] * navigates:
+            handler = Handler(site.file, site.node, site.owner, function, _arguments)
+            yield Listener("button", patterns, handler, "telegram")
 
 
 def _arguments(typed: Typed) -> list[Value]:

@@ -1,4 +1,5 @@
 // Two Telegram bots with the same commands: one on plain Telegraf, and one on grammY.
+import { conversations, createConversation } from '@grammyjs/conversations';
 import { Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { Bot, InputFile } from 'grammy';
@@ -26,9 +27,20 @@ function register(bot: any, onButton: (data: RegExp, handler: (ctx: any) => unkn
   onButton(/^uproot/, (ctx) => ctx.answerCbQuery?.('Uprooted') ?? ctx.answerCallbackQuery('Uprooted'));
 }
 
+async function sow(conversation: any, ctx: any): Promise<void> {
+  await ctx.reply('Which seed?', { reply_markup: { keyboard: [['Kale', 'Leek']] } });
+  let seed = await conversation.form.text();
+  while (seed.length > 10) {
+    await ctx.reply('Too long');
+    seed = await conversation.form.text();
+  }
+  await ctx.reply('How many?');
+  await ctx.reply(`Sowed ${await conversation.form.text()} ${seed}`);
+}
+
 class Greenhouse {
   private readonly telegraf = new Telegraf<any>('1:token');
-  private readonly grammy = new Bot('2:token');
+  private readonly grammy = new Bot<any>('2:token');
 
   constructor() {
     const sowing = new Scenes.WizardScene<any>(
@@ -50,6 +62,8 @@ class Greenhouse {
     );
     this.telegraf.use(session(), new Scenes.Stage<any>([sowing]).middleware());
     this.telegraf.command('sow', (ctx) => ctx.scene.enter('sowing'));
+    this.grammy.use(conversations(), createConversation(sow, 'sowing'));
+    this.grammy.command('sow', (ctx) => ctx.conversation.enter('sowing'));
     const plan = Buffer.from('kale');
     register(this.telegraf, (...args) => this.telegraf.action(...args), { source: plan, filename: 'plan.txt' });
     register(this.grammy, (...args) => this.grammy.callbackQuery(...args), new InputFile(plan, 'plan.txt'));
