@@ -35,7 +35,7 @@ from migrator.analysis.values import (
     loosen,
     options,
 )
-from migrator.typescript import slicing, syntax
+from migrator.typescript import queries, slicing, syntax
 from migrator.typescript.bindings import Binding
 from migrator.typescript.index import Occurrence
 from migrator.typescript.mutations import ADDING_METHODS, MUTATING_METHODS, mutation_of
@@ -224,6 +224,8 @@ def settle(
         if (assignment.child_by_field_name("left") or assignment).type.endswith("pattern"):
             assigned = _any_part(assigned)
         values += [assigned] if is_first and assignment.type == "assignment_expression" else [assigned, data(AMBIENT)]
+        if is_first and initial is None and _is_conditional(file, assignment):
+            values.append(UNDEFINED)
     if not values and (annotation is None or declared.is_any(annotation)):
         is_set = interpreter.is_assigned(place.name.rpartition(".")[2])
         return Unknown(place.name, is_absent=not is_set and not (declaration and syntax.decorators(declaration)))
@@ -256,6 +258,14 @@ def settle(
     value = join([value, *lost[:1]])
     place.value = value = _resident(interpreter, value, _DEEPEST) if is_lasting else value
     return value
+
+
+def _is_conditional(file: SourceFile, assignment: Node) -> bool:
+    around = syntax.ancestors(constructor := syntax.member_around(file.root, assignment), assignment)
+    returns = queries.of_type(constructor, "return_statement")
+    before = [each for each in returns if each.end_byte <= assignment.start_byte]
+    is_in_the_body = [each.type for each in around[1:]] == ["statement_block", "expression_statement"]
+    return not is_in_the_body or any(slicing.function_around(file, each) == constructor for each in before)
 
 
 def note_use(place: Place, name: str, scope: Scope, node: Node) -> None:

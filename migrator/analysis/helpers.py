@@ -58,16 +58,8 @@ def changing_link(function: Lib, call: Node) -> str | None:
 
 def only_copies(project: Project, file: SourceFile, call: Node) -> bool:
     """Ramda's `reverse` and its kin give a changed copy."""
-    return bool(_ONLY_COPIES.fullmatch(_package_called(project, file, call)))
-
-
-def is_known_to_change(project: Project, file: SourceFile, call: Node, name: str | None) -> bool:
-    return changes(_package_called(project, file, call), name or "")
-
-
-def _package_called(project: Project, file: SourceFile, call: Node) -> str:
     symbol = project.index.top_level_symbol(file, syntax.root_of(syntax.callee(call)))
-    return symbol.package if isinstance(symbol, External) else ""
+    return isinstance(symbol, External) and bool(_ONLY_COPIES.fullmatch(symbol.package))
 
 
 def changing_calls(project: Project, file: SourceFile) -> dict[Node, str]:

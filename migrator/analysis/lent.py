@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from migrator.analysis import aliases, declared, heap, helpers, stores
+from migrator.analysis import aliases, declared, demand, heap, helpers, stores
 from migrator.analysis.graph import Scope
+from migrator.analysis.values import Lib
 from migrator.typescript import syntax
 from migrator.typescript.index import Occurrence
 
@@ -40,7 +41,8 @@ def _watch(name: str, source: Node, scope: Scope, *, is_flat: bool) -> None:
 def _alters(change: aliases.Change, scope: Scope) -> bool:
     """Most settings are texts, which `hash.update(secret)` leaves alone. A sorted list holds what it held."""
     if change.kind == "escape":
-        return helpers.is_known_to_change(scope.interpreter.project, *change.at, change.name)
+        callees = demand.targets(scope.interpreter, change.at.file, syntax.callee(change.at.node))
+        return any(isinstance(each, Lib) and helpers.changes(each.package, change.name or "") for each in callees)
     if change.kind == "call" and change.name == "sort":
         return "random" in syntax.tokens(change.at.node)
     return change.kind != "cancel"

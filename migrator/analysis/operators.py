@@ -39,7 +39,6 @@ from migrator.analysis.values import (
 )
 from migrator.typescript import constants, syntax
 
-_PRESENT = (Obj, Items, Func, Class)
 _TESTS = {"!", "==", "===", "!=", "!==", "<", ">", "<=", ">=", "in", "instanceof"}
 
 
@@ -50,8 +49,12 @@ def truth(value: Value, scope: Scope, node: Node) -> bool | None:
         return command_text.is_filled(value, scope, node)
     if isinstance(value, Union):
         return _agreed([truth(option, scope, node) for option in value.options])
-    is_made = type(value) is Instance and value.arguments is not None
-    return True if is_made or isinstance(value, _PRESENT) else None
+    return True if _is_an_object(value) else None
+
+
+def _is_an_object(value: Value) -> bool:
+    """Surely. An instance may stand for a dependency or a field that was never given one."""
+    return not value.is_optional if type(value) is Obj else isinstance(value, Items | Func | Class)
 
 
 def computed(taint: int) -> Value:
@@ -83,7 +86,7 @@ def equal(left: Value, right: Value, scope: Scope, node: Node) -> bool | None:
             use(one)
             use(other)
             return None if text.startswith(one.start) else False
-    if (is_nullish(left) and isinstance(right, _PRESENT)) or (is_nullish(right) and isinstance(left, _PRESENT)):
+    if (is_nullish(left) and _is_an_object(right)) or (is_nullish(right) and _is_an_object(left)):
         return False
     return None
 
@@ -118,7 +121,7 @@ def unary(node: Node, scope: Scope) -> Value:
         return Const(-value.value)
     if kind == "typeof" and isinstance(value, command_text.CommandText) and value.shape in ("text", "word"):
         return Const("string")
-    if kind == "typeof" and isinstance(value, Obj | Items):
+    if kind == "typeof" and isinstance(value, Obj | Items) and _is_an_object(value):
         return Const("object")
     return UNDEFINED if kind == "void" else data(value.taint)
 
@@ -157,7 +160,8 @@ def binary(node: Node, scope: Scope) -> Value:
         taint |= RULE if taint & INPUT and bound not in (0, 1) else 0
     elif kind == "in" and isinstance(right, Obj) and isinstance(left, Const) and right.is_payload:
         member = right.fields.get(string_of(left) or "")
-        return verdict(None if member is None else member is not UNDEFINED, 0)
+        is_sure = member is not None and (isinstance(member, command_text.CommandText) or _is_present(member))
+        return verdict(False if member is UNDEFINED else is_sure or None, 0)
     elif kind == "instanceof" and isinstance(left, Instance) and left.arguments is not None and type(right) is Class:
         return verdict(right.info in left.info.lineage, 0)
     elif kind == "in" and isinstance(right, Obj) and not right.is_payload:
@@ -182,8 +186,7 @@ def _short_circuit(kind: str, left: Value, node: Node, scope: Scope) -> Value:
         if kind == "??" and isinstance(option, command_text.CommandText):
             stops = command_text.is_present(option, scope, node)
         elif kind == "??":
-            sure = isinstance(option, (Const, Marked, *_PRESENT)) and not _may_be_absent(option)
-            stops = not is_nullish(option) if sure else None
+            stops = False if is_nullish(option) else _is_present(option) or None
         else:
             known = truth(option, scope, node)
             stops = None if known is None else known == (kind == "||")
@@ -223,8 +226,10 @@ def _is_a_boolean(expression: Node) -> bool:
     return all(map(_is_a_boolean, syntax.parts(expression))) if operator in ("&&", "||") else operator in _TESTS
 
 
-def _may_be_absent(value: Value) -> bool:
-    return isinstance(value, Marked) and value.meaning == "option"
+def _is_present(value: Value) -> bool:
+    if isinstance(value, Marked):
+        return value.meaning != "option"
+    return not is_nullish(value) if isinstance(value, Const) else _is_an_object(value)
 
 
 def ternary(node: Node, scope: Scope) -> Value:

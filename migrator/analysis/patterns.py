@@ -76,8 +76,8 @@ def _followed(one: Opening, other: Opening) -> Opening:
 
 @cache
 def compiled(source: str, flags: int = 0) -> re.Pattern[str] | None:
-    """None for a pattern that Python does not have, or whose nested repetition could take for ever."""
-    if re.search(r"[+*}]\)[+*{]", source):
+    """None where Python lacks it or reads it otherwise, as a back-reference, and where it could take for ever."""
+    if re.search(r"[+*}]\)[+*{]|\\[1-9]", source):
         return None
     try:
         with warnings.catch_warnings(action="ignore", category=FutureWarning):  # about `[[`

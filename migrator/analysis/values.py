@@ -151,6 +151,7 @@ class Obj(Value):
     is_map: bool = False
     reads: set[str] | None = None  # for a platform's payload: the members that the code has asked for
     dispatches: bool = False  # one of its members was picked by a computed key
+    is_optional: bool = False  # a part of a payload that the platform may leave out
 
     def __post_init__(self) -> None:
         self.taint |= taint_of(self.fields.values()) | (self.rest.taint if self.rest else 0)

@@ -49,7 +49,7 @@ class Listeners:
         listener = self._listeners[index]
         id = Template(text, text, 0, start=text.partition(HOLE)[0]) if HOLE in text else Const(text)
         # A scene is given whatever the user types or presses next, and not its own name.
-        typed = Typed(data(INPUT) if listener.kind == "scene" else id, metadata=metadata)
+        typed = Typed(data(INPUT) if listener.kind == "scene" else id, metadata=metadata, is_follow_up=True)
         key = index, typed.command.key(0), metadata.key(3)
         if key not in self._frames:
             self._frames[key] = listener.handler.read(self._app.interpreter, typed)

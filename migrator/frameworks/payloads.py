@@ -21,16 +21,19 @@ from migrator.analysis.values import (
     Obj,
     Value,
     data,
+    join,
 )
 from migrator.frameworks.records import Typed
 
 HTTP_RESPONSE = Lib("express", "Response")
-# A Telegram message that has a text has none of these.
-_MEDIA = ("photo", "voice", "audio", "video", "video_note", "animation", "document", "sticker", "contact", "location")
 
 
 def payload(fields: dict[str, Value], rest: Value = DATA, reads: set[str] | None = None) -> Obj:
     return Obj(fields, rest, reads=set() if reads is None else reads)
+
+
+def optional(part: Obj) -> Obj:
+    return replace(part, is_optional=True)
 
 
 def with_id(value: Value, **more: Value) -> Obj:
@@ -57,32 +60,28 @@ def slack_interaction(typed: Typed) -> Obj:
     fields = {
         "user": with_id(USER),
         "team": with_id(TEAM),
-        "channel": with_id(CHANNEL),
-        "container": payload({"channel_id": CHANNEL, "message_ts": data(REPLY), "view_id": data(REPLY)}),
-        "message": payload({"ts": data(REPLY)}),
+        "channel": optional(with_id(CHANNEL)),
+        "container": optional(payload({"channel_id": CHANNEL, "message_ts": data(REPLY), "view_id": data(REPLY)})),
+        "message": optional(payload({"ts": data(REPLY)})),
         "response_url": RESPONSE_URL,
-        "actions": Items([action], exact=False),
+        "actions": join([Items([action], exact=False), UNDEFINED]),
         "callback_id": typed.command,
-        "view": view,
+        "view": optional(view),
     }
     return payload(fields)
 
 
 def telegram_message(typed: Typed) -> Obj:
-    text = command_text.message(typed.command, typed.text)
-    entity = payload({"type": Const("bot_command"), "offset": Const(0.0), "length": replace(text, shape="gap")})
-    fields = {
-        "text": text,
-        "entities": Items([entity, data(INPUT)]),
+    fields: dict[str, Value] = {
         "from": with_id(USER, username=USER_NAME),
         "chat": with_id(CHANNEL),
         "message_id": data(REPLY),
     }
-    if isinstance(typed.command, Const | command_text.CommandText):
-        fields |= dict.fromkeys(_MEDIA, UNDEFINED)
-    elif typed.command.taint & INPUT:  # any message, as a scene gets it
-        fields |= dict.fromkeys(("text", "entities"), data(INPUT))
-    return payload(fields, data(INPUT), typed.reads)
+    if typed.is_follow_up:
+        return optional(payload(fields | {"text": data(INPUT)}, data(INPUT), typed.reads))
+    text = command_text.message(typed.command, typed.text)
+    entity = payload({"type": Const("bot_command"), "offset": Const(0.0), "length": replace(text, shape="gap")})
+    return payload(fields | {"text": text, "entities": Items([entity, data(INPUT)])}, data(INPUT), typed.reads)
 
 
 def telegram_query(typed: Typed) -> Obj:

@@ -107,6 +107,7 @@ class Typed:
     pins: Mapping[str, Value] = field(default_factory=dict)
     metadata: Value | None = None
     asked: Obj | None = None  # filled in, for a Discord command with no declaration: the options that it asks for
+    is_follow_up: bool = False  # it is a press, a submitted form or an answer, and `command` is the control's id
     completes: bool = False  # the user is still typing, and Discord asks for an option's suggestions
     reads: set[str] = field(default_factory=set)  # filled in: the members of the payload that the code used
 

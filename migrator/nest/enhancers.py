@@ -84,6 +84,7 @@ def around(
     gates = [*used("UseGuards", "useGlobalGuards"), *used("UseInterceptors", "useGlobalInterceptors")]
     # A subcommand is also given those of its command.
     are_all = dispatch is not UNCERTAIN and not find(decorators, _PACKAGES, "SubCommand")
+    are_all = are_all and not any(each.package is None for each in decorators)  # it may set the metadata itself
     filters = [
         each
         for each in used("UseFilters", "useGlobalFilters")

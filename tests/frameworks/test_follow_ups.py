@@ -64,6 +64,15 @@ CHANGING = {
         ctx.scene.enter('s'); ¦ fill(s); ¦ SCENE function fill(scene: Scenes.BaseScene) { scene.on('text', save); }
         ctx.scene.enter('s'); ¦ part.on('text', save); ¦ const part = new Composer(); new Scenes.WizardScene('s', part);
         ctx.scene.enter('elsewhere');
+        ctx.scene.enter('s'); ¦ s.hashtag('done', save); ¦ SCENE
+        ctx.scene.enter('s'); ¦ s.on('message', (ctx) => 'text' in ctx.message || save()); ¦ SCENE
+        ctx.scene.enter('s'); ¦ s.use((ctx) => ctx.callbackQuery ? ctx.reply('a') : save()); ¦ SCENE
+        ctx.scene.enter('s'); ¦ s.use((ctx) => typeof ctx.message === 'undefined' && save()); ¦ SCENE
+        SHOW('day') ¦ bot.action('day', (ctx) => ctx.message ?? save());
+        SHOW('day') ¦ bot.action('day', (ctx) => ctx.msg.photo && ctx.text.startsWith('Order') && save());
+        if (ctx.callbackQuery) await ctx.editMessageText('a'); else save();
+        if (!('callback_query' in ctx.update)) save();
+        await ctx.reply('a'); ¦ bot.use((ctx, next) => { if (ctx.callbackQuery) return next(); save(); });
     """,
     "grammy": r"""
         SHOW('day') ¦ bot.callbackQuery('day', save);
@@ -85,17 +94,23 @@ CHANGING = {
         await ctx.conversation.enter('o'); ¦ bot.use(createConversation(order, { id: 'o' })); ¦ ORDER
         await ctx.conversation.enter('o'); ¦ for (const f of [order]) bot.use(createConversation(f, 'o')); ¦ ORDER
         await ctx.conversation.enter('elsewhere');
+        await ctx.reply('a', { reply_markup: ['A'].reduce((menu, label) => menu.text(label, save), new Menu('m')) });
+        await ctx.reply('a', { reply_markup: new Menu('m').url('A', () => { save(); return 'b'; }) });
+        await ctx.reply('a', { reply_markup: new M() }); ¦ ¦ class M extends Menu { fill = this.text('A', save); }
         await ctx.reply('a'); ¦ bot.filter((ctx) => ctx.from.is_premium, save);
     """,
     "plain telegram": r"""
         SHOW('day') ¦ bot.on('callback_query', (query) => query.data === 'day' && save());
         SHOW('day') ¦ bot.addListener('callback_query', save);
+        const text = msg.text ?? msg.caption; if (msg.photo) save();
     """,
     "bolt": r"""
         SHOW('day') ¦ bot.action(new RegExp(/day/), save);
         SHOW('day') ¦ bot.action(/DAY/i, save);
         SHOW('day') ¦ bot.action(process.env.BUTTON, save);
         SHOW('day') ¦ bot.action({ block_id: 'b' }, save);
+        SHOW('day') ¦ bot.action('day', ({ body }) => { if (!body.view) save(); });
+        SHOW('day') ¦ bot.action('day', ({ body }) => { if (body.message || body.actions) return; save(); });
         SHOW('day') ¦ bot.action({ type: 'block_actions', action_id: /^d/ }, save);
     """,
 }
@@ -109,7 +124,7 @@ HARMLESS = {
         SHOW(String(Date.now())) ¦ s.on('text', save); ¦ SCENE
         ctx.scene.enter('s'); ¦ s.on('text', (ctx) => ctx.reply('b')); bot.action(/.*/, save); ¦ SCENE
         ctx.scene.enter('s'); ¦ s.on('text', (ctx) => ctx.reply('b')); t.on('text', save); ¦ SCENE OTHER
-        if (ctx.message.voice || 'photo' in ctx.message) save();
+        if (ctx.callbackQuery || 'callback_query' in ctx.update) save();
         const to = ctx; if (typeof to === 'object') await ctx.reply('a'); else save();
     """,
     "grammy": r"""

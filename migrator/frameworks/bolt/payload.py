@@ -3,10 +3,10 @@
 from migrator.analysis.values import (
     TEAM,
     USER,
-    Items,
     Lib,
     Obj,
     Value,
+    listed,
 )
 from migrator.frameworks.payloads import payload, slack_command, slack_interaction
 from migrator.frameworks.records import Typed
@@ -24,8 +24,7 @@ def interaction_arguments(typed: Typed) -> list[Value]:
 
 def _listener_argument(body: Obj) -> Obj:
     functions = {name: Lib(BOLT, name) for name in ("ack", "respond", "say", "next", "logger")}
-    inner = body.fields.get("actions")
-    action = inner.items[0] if isinstance(inner, Items) else body
+    action = listed(body.fields.get("actions", body))[0]
     named = {"command": body, "body": body, "payload": action, "action": action, "view": body.fields.get("view", body)}
     context = payload({"userId": USER, "teamId": TEAM})
     return payload({**functions, **named, "client": Lib(BOLT, "WebClient"), "context": context})

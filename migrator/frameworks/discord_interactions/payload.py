@@ -18,7 +18,7 @@ from migrator.analysis.values import (
 )
 from migrator.frameworks.discord_commands import A_COMMAND
 from migrator.frameworks.discord_requests import words_of
-from migrator.frameworks.payloads import payload, with_id
+from migrator.frameworks.payloads import optional, payload, with_id
 from migrator.frameworks.records import Typed
 
 _COMPONENT, _MODAL = kind("3", "messagecomponent"), kind("5", "modalsubmit")
@@ -41,8 +41,8 @@ def _interaction(of_kind: Value, content: dict[str, Value], typed: Typed) -> Obj
     fields = {
         "type": of_kind,
         "data": payload(content, data(INPUT), typed.reads),
-        "user": user,
-        "member": payload({"user": user}, data(CALLER)),
+        "user": optional(user),  # in a direct message, and `member` in a guild
+        "member": optional(payload({"user": user}, data(CALLER))),
         "guild_id": TEAM,
         "channel_id": CHANNEL,
         "token": data(REPLY),

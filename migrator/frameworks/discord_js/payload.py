@@ -17,7 +17,7 @@ from migrator.analysis.values import (
 )
 from migrator.frameworks.discord_commands import A_COMMAND
 from migrator.frameworks.discord_requests import ASKS_FOR_A_WORD, words_of
-from migrator.frameworks.payloads import payload
+from migrator.frameworks.payloads import optional, payload
 from migrator.frameworks.records import Typed
 
 _TYPES = {
@@ -39,11 +39,11 @@ def discord_interaction(typed: Typed, kind: str = "ChatInputCommandInteraction")
     user = part("user", id=USER, username=USER_NAME)
     fields: dict[str, Value] = {
         "user": user,
-        "member": part("member", id=USER, user=user),
+        "member": optional(part("member", id=USER, user=user)),
         "guildId": TEAM,
         "channelId": CHANNEL,
-        "guild": payload({"id": TEAM}, Lib("discord.js", f"{kind}.guild")),
-        "channel": payload({"id": CHANNEL}, Lib("discord.js", f"{kind}.channel")),
+        "guild": optional(payload({"id": TEAM}, Lib("discord.js", f"{kind}.guild"))),
+        "channel": optional(payload({"id": CHANNEL}, Lib("discord.js", f"{kind}.channel"))),
         "memberPermissions": Lib("discord.js", f"{kind}.memberPermissions", taint=LIVE | CALLER),
         "options": Lib("discord.js", f"{kind}.options", taint=LIVE | INPUT, held=typed.asked),
         "customId": typed.command,

@@ -10,16 +10,20 @@ from tree_sitter import Node
 from migrator.analysis import calls, expressions
 from migrator.analysis.graph import Component, Scope
 from migrator.analysis.interpreter import Interpreter
-from migrator.analysis.values import DATA, HOLE, Lib, Regex, Template, Value, join, listed, string_of
+from migrator.analysis.values import DATA, HOLE, LIVE, Instance, Lib, Regex, Template, Value, join, listed, string_of
 from migrator.effects import places
 from migrator.frameworks.grammy import payload
 from migrator.frameworks.records import Handler, Listener, Typed
 from migrator.nest.application import Application
-from migrator.nest.sites import calls_of
+from migrator.nest.sites import Site, calls_of
 from migrator.typescript import syntax
 
 PACKAGE = "@grammyjs/menu"
-_TAKE_FUNCTIONS = ("Menu", "text", "submenu", "back", "dynamic", "add", "addRange")
+_NAVIGATING = ("submenu", "back")  # these make a button even with no code of the bot's
+_TAKE_FUNCTIONS = (
+    *(*_NAVIGATING, "Menu", "super", "text", "dynamic", "add", "addRange", "url", "webApp", "login", "game", "pay"),
+    *("switchInline", "switchInlineCurrent", "switchInlineChosen", "copyText", "disabled", "style", "icon"),
+)
 
 
 class _Menu(NamedTuple):
@@ -28,7 +32,8 @@ class _Menu(NamedTuple):
 
 def _ids(value: Value) -> set[str | None]:
     """None stands for a menu that cannot be told from the others."""
-    menus = [each for each in listed(value) if isinstance(each, Lib) and each.package == PACKAGE]
+    classes = [each.info.lineage[-1].base if isinstance(each, Instance) else each for each in listed(value)]
+    menus = [each for each in classes if isinstance(each, Lib) and each.package == PACKAGE]
     return {each.origin.id if isinstance(each.origin, _Menu) else None for each in menus}
 
 
@@ -57,18 +62,22 @@ def _with_their_families(ids: set[str | None], interpreter: Interpreter) -> set[
 
 
 def listeners(app: Application) -> Iterator[Listener]:
-    if not app.project.index.files_importing(PACKAGE):
-        return
-    for site in app.calls_of(*_TAKE_FUNCTIONS):
-        ids = _ids(site.value(site.receiver or site.node))
+    files = set(app.project.index.files_importing(PACKAGE))
+    for site in app.calls_of(*_TAKE_FUNCTIONS) if files else ():
+        if not (ids := _menus_built_at(site, may_be_untyped=site.file in files)):
+            continue
         patterns: list[Value] = [DATA if id is None else Regex(f"^{re.escape(id)}/") for id in sorted(ids, key=str)]
-        given: list[Value] = [
-            function for function, _ in calls.functions_in([site.value(each) for each in site.written if ids])
-        ]
-        navigates = bool(ids) and site.name in ("submenu", "back")  # a button even with no code of the bot's
-        for function in given or [DATA] * navigates:
+        given: list[Value] = [each for each, _ in calls.functions_in([site.value(each) for each in site.written])]
+        for function in given or [DATA] * (site.name in _NAVIGATING):
             handler = Handler(site.file, site.node, site.owner, function, _arguments)
             yield Listener("button", patterns, handler, "telegram")
+
+
+def _menus_built_at(site: Site, *, may_be_untyped: bool) -> set[str | None]:
+    if site.name == "super":
+        return _ids(site.owner.singleton) if site.owner else set()
+    receiver = site.value(site.receiver or site.node)
+    return _ids(receiver) or ({None} if may_be_untyped and site.receiver and not receiver.taint & LIVE else set())
 
 
 def _arguments(typed: Typed) -> list[Value]:

@@ -22,6 +22,7 @@ from migrator.analysis.values import (
     guess,
     listed,
 )
+from migrator.frameworks.payloads import optional, telegram_query
 from migrator.frameworks.records import Handler, Protection, Run, Typed
 from migrator.frameworks.telegraf.payload import telegram_context
 from migrator.nest.application import Application
@@ -35,7 +36,9 @@ _OTHER_FILTERS = {"callbackQuery", "editedMessage", "channelPost", "editedChanne
 
 
 def _any_commands_context() -> Obj:
-    context = telegram_context(Typed(DATA))
+    """Middleware also gets the presses that follow the command."""
+    context, query = telegram_context(Typed(DATA)), optional(telegram_query(Typed(DATA)))
+    fields_of(context.fields["update"])["callback_query"] = context.fields["callbackQuery"] = query
     fields_of(context.fields["message"])["text"] = context.fields["text"] = _ANY_COMMAND
     return context
 

@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
-from migrator.analysis.values import DATA, INPUT, Lib, Obj, Value, data
-from migrator.frameworks.payloads import payload, telegram_message, telegram_query
+from migrator.analysis.values import DATA, INPUT, UNDEFINED, Lib, Obj, Value, data
+from migrator.frameworks.payloads import optional, payload, telegram_message, telegram_query
 from migrator.frameworks.records import Typed
 
 
 def telegram_context(typed: Typed, package: str = "telegraf") -> Obj:
-    message, query = telegram_message(typed), telegram_query(typed)
+    message = telegram_message(typed)
+    query = optional(telegram_query(typed)) if typed.is_follow_up else UNDEFINED
     fields: dict[str, Value] = {
         **{name: message.fields[name] for name in ("from", "chat", "text")},
         "message": message,

@@ -14,7 +14,10 @@ from migrator.nest.sites import Site
 from migrator.typescript import syntax
 
 _CLASSES = ("BaseScene", "WizardScene")
-_LISTENS = ("enter", "leave", "on", "action", "hears", "command", "start", "help", "use")
+_LISTENS = (
+    *("enter", "leave", "on", "use", "action", "hears", "command", "start", "help", "settings"),
+    *("mention", "hashtag", "cashtag", "url", "email", "phone"),
+)
 
 
 def made_by_hand(app: Application, framework: Framework) -> Iterator[Listener]:

@@ -13,9 +13,13 @@ from migrator.typescript import syntax
 def read(bot: Bot, found: Found) -> None:
     of_any_text: list[Handler] = []
     of_unknown_pattern: list[Handler] = []
+    index = bot.app.project.index
+    # A bot that looks at captions may take a command that comes with a photo.
+    reads_captions = any(index.members_named(file, "caption") for file in index.files_naming("caption"))
+    arguments = payload.message_arguments if reads_captions else payload.text_arguments
     for each in bot.listenings_of(found.framework):
         first, line = each.arguments[0], syntax.line(each.node)
-        handler = registered.handler_of(each, each.arguments[-1], payload.message_arguments)
+        handler = registered.handler_of(each, each.arguments[-1], arguments)
         if each.on.method != "onText":
             if guess(first) in ("message", "text"):
                 of_any_text.append(handler)
