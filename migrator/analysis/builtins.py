@@ -41,14 +41,14 @@ VALUE_METHODS = frozenset(_OF_BUFFERS) | _names("""
     trimLeft trimRight isWellFormed toWellFormed toExponential setUTCFullYear setUTCMonth setUTCMinutes setUTCSeconds
     setUTCMilliseconds getUTCMilliseconds getYear isPrototypeOf propertyIsEnumerable next union intersection
     difference symmetricDifference isSubsetOf isSupersetOf isDisjointFrom toArray ref unref hasRef refresh
-    json text blob arrayBuffer bytes formData getAll getSetCookie getReader releaseLock throwIfAborted
+    json text blob buffer arrayBuffer bytes formData getAll getSetCookie getReader releaseLock throwIfAborted
     append abort encode decode format formatToParts formatRange resolvedOptions segment
     subarray equals compare clone select
     toNumber toDecimalPlaces plus minus sub times mul div dividedBy abs negated round floor ceil isZero isNegative
     isPositive isNaN gt gte lt lte eq greaterThan lessThan greaterThanOrEqualTo lessThanOrEqualTo comparedTo
     transformToString transformToByteArray transformToWebStream
     pipe toPromise subscribe on once isFile isDirectory isSymbolicLink
-    toObject toHexString getTimestamp toDate toMillis getResponse getStatus
+    toObject toHexString toBase58 getTimestamp toDate toMillis getResponse getStatus
 """)
 """They reach nothing outside: of iterators, streams, responses, buffers and formats, and
  of the decimals, ids, times and errors that stores give."""

@@ -15,6 +15,7 @@ from migrator.analysis.values import (
     INPUT,
     LIVE,
     PLAIN,
+    REPLY,
     STORED,
     Class,
     Data,
@@ -147,8 +148,8 @@ def refine(value: Value, scope: Scope, annotation: Node | None) -> Value:
     typed = value_of(scope.interpreter, scope.file, annotation, as_data=True)
     if not typed.taint & LIVE:
         return value
-    if value.taint & (STORED | INPUT | PLAIN):
-        # Rows and input hold no clients, but they may be entities with methods.
+    if value.taint & (STORED | INPUT | PLAIN | REPLY):
+        # Rows, input and sent messages hold no clients, but they may be entities with methods.
         is_pure = scope.interpreter.libraries.has_no_effects
         kept = [
             each

@@ -25,6 +25,7 @@ from migrator.analysis.values import (
     AMBIENT,
     CLOCK,
     DATA,
+    FALSE,
     INPUT,
     LIVE,
     NOW,
@@ -124,6 +125,8 @@ def call(path: str, arguments: list[Value], scope: Scope, node: Node) -> Value:
             return join([_listing(each, path == "Object.entries", scope, node) for each in options(first)])
         case "Object.fromEntries":
             return _table(first, is_map=False)
+        case "Array.isArray" if isinstance(first, Obj) and first.is_payload:
+            return FALSE
         case "RegExp" | "Array":
             return construct(path, arguments, scope, node)
         case "Array.of":

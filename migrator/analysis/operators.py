@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from tree_sitter import Node
 
-from migrator.analysis import calls, command_text, expressions, implicit, members, strings
+from migrator.analysis import builtins, calls, command_text, expressions, implicit, members, strings
 from migrator.analysis.graph import Scope
 from migrator.analysis.values import (
     AMBIENT,
@@ -164,9 +164,17 @@ def binary(node: Node, scope: Scope) -> Value:
         return verdict(False if member is UNDEFINED else is_sure or None, 0)
     elif kind == "instanceof" and isinstance(left, Instance) and left.arguments is not None and type(right) is Class:
         return verdict(right.info in left.info.lineage, 0)
+    elif kind == "in" and isinstance(right, Items) and right.exact and _is_no_member_of_a_list(left, scope):
+        return FALSE
     elif kind == "in" and isinstance(right, Obj) and not right.is_payload:
         return members.has_entry(right, left, scope, node)
     return computed(taint)
+
+
+def _is_no_member_of_a_list(key: Value, scope: Scope) -> bool:
+    name = string_of(key) or ""
+    is_built_in = name in builtins.METHODS | builtins.VALUE_METHODS | {"length", "size", "constructor", "__proto__"}
+    return name.isidentifier() and not is_built_in and not scope.interpreter.is_assigned(name)
 
 
 def _folded(kind: str, left: Value, right: Value) -> Value | None:

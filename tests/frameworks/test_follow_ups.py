@@ -9,7 +9,7 @@ from tests.bots import READ_ONLY, commands, go, kinds, plan_of
 
 PLATFORMS = {
     "telegraf": (
-        "import { Composer, Markup, Scenes, Telegraf } from 'telegraf';"
+        "import { Composer, deunionize, Markup, Scenes, Telegraf } from 'telegraf';"
         " import { callbackQuery, message } from 'telegraf/filters'; import { Keyboard } from 'telegram-keyboard';",
         "const bot = new Telegraf<any>('t');",
         "bot.command('go', async (ctx) => { BODY });",
@@ -109,6 +109,8 @@ CHANGING = {
         SHOW('day') ¦ bot.action(/DAY/i, save);
         SHOW('day') ¦ bot.action(process.env.BUTTON, save);
         SHOW('day') ¦ bot.action({ block_id: 'b' }, save);
+        SHOW('day') ¦ bot.action('day', save, ({ ack }) => ack());
+        SHOW('day') ¦ bot.action('day', ({ body }) => body.view?.callback_id === 'week' && save());
         SHOW('day') ¦ bot.action('day', ({ body }) => { if (!body.view) save(); });
         SHOW('day') ¦ bot.action('day', ({ body }) => { if (body.message || body.actions) return; save(); });
         SHOW('day') ¦ bot.action({ type: 'block_actions', action_id: /^d/ }, save);
@@ -124,11 +126,13 @@ HARMLESS = {
         SHOW(String(Date.now())) ¦ s.on('text', save); ¦ SCENE
         ctx.scene.enter('s'); ¦ s.on('text', (ctx) => ctx.reply('b')); bot.action(/.*/, save); ¦ SCENE
         ctx.scene.enter('s'); ¦ s.on('text', (ctx) => ctx.reply('b')); t.on('text', save); ¦ SCENE OTHER
+        SHOW('day') ¦ bot.on('callback_query', (ctx) => deunionize(ctx.callbackQuery).data === 'night' && save());
         if (ctx.callbackQuery || 'callback_query' in ctx.update) save();
         const to = ctx; if (typeof to === 'object') await ctx.reply('a'); else save();
     """,
     "grammy": r"""
         SHOW('day') ¦ bot.callbackQuery('night', save);
+        await ctx.api.raw.sendMessage({ chat_id: ctx.chat.id, text: 'a' });
         await ctx.reply('a'); ¦ bot.filter((ctx) => ctx.hasCallbackQuery('day'), save);
         await ctx.reply('a', { reply_markup: menu }); ¦ new Menu('other').text('B', save); ¦ SUBMENU
         await ctx.reply('a', { reply_markup: new Keyboard().text('day') }); ¦ bot.callbackQuery('day', save);

@@ -33,7 +33,8 @@ def read(bot: Bot, found: Found) -> None:
                 continue
             handler = decorated.handler(app, info, owner, node, payload.command_arguments)
             if kind != "command":
-                handler.arguments, handler.protections = payload.interaction_arguments, []
+                handler.arguments = payload.interaction_arguments if kind == "modal" else payload.action_arguments
+                handler.protections = []
                 found.listeners.append(Listener(kind, bolt.patterns(decorator.argument()), handler, "slack"))
                 continue
             handler.protections += registered.global_middleware(app, listenings, handler, bolt.PACKAGES)

@@ -1,11 +1,13 @@
 """What Bolt hands to a listener."""
 
 from migrator.analysis.values import (
+    DATA,
     TEAM,
     USER,
     Lib,
     Obj,
     Value,
+    fields_of,
     listed,
 )
 from migrator.frameworks.payloads import payload, slack_command, slack_interaction
@@ -20,6 +22,13 @@ def command_arguments(typed: Typed) -> list[Value]:
 
 def interaction_arguments(typed: Typed) -> list[Value]:
     return [_listener_argument(slack_interaction(typed))]
+
+
+def action_arguments(typed: Typed) -> list[Value]:
+    """A button may stand in any modal, whose id is not the button's."""
+    body = slack_interaction(typed)
+    fields_of(body.fields["view"])["callback_id"] = DATA
+    return [_listener_argument(body)]
 
 
 def _listener_argument(body: Obj) -> Obj:

@@ -15,7 +15,7 @@ from migrator.analysis.values import (
     options,
 )
 from migrator.frameworks import decorated
-from migrator.frameworks.bolt.payload import command_arguments, interaction_arguments
+from migrator.frameworks.bolt.payload import action_arguments, command_arguments, interaction_arguments
 from migrator.frameworks.records import Bot, Entry, Found, Listener
 from migrator.frameworks.registered import command_names, global_middleware, handler_of, middleware
 from migrator.nest.application import Application
@@ -47,10 +47,11 @@ def read(bot: Bot, found: Found) -> None:
                     fallback = f"/{known}" if known else None
                     found.entries.append(Entry(found.framework, None, line, handler, fallback=fallback, is_guess=True))
         elif method in ("action", "view") and (is_clear(each) or each.scope.file not in exploring):
-            handler = handler_of(each, each.arguments[-1], interaction_arguments)
-            found.listeners.append(
-                Listener("modal" if method == "view" else "button", patterns(first), handler, "slack")
-            )
+            kind, arguments = ("modal", interaction_arguments) if method == "view" else ("button", action_arguments)
+            found.listeners += [
+                Listener(kind, patterns(first), handler_of(each, function, arguments), "slack")
+                for function in each.arguments[1:]
+            ]
 
 
 def explorers(app: Application) -> list[SourceFile]:

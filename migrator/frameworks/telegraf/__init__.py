@@ -1,7 +1,7 @@
 """Telegraf, plain or through nestjs-telegraf."""
 
 from migrator.frameworks.records import Framework
-from migrator.frameworks.telegraf import payload, reader, scenes
+from migrator.frameworks.telegraf import library, payload, reader
 
 FRAMEWORK = Framework(
     name="telegraf",
@@ -11,7 +11,7 @@ FRAMEWORK = Framework(
     payload=payload.command_arguments,
     packages=("telegraf",),
     decorator_packages=("nestjs-telegraf",),
-    answer=scenes.answer,
+    answer=library.answer,
     shape=(("Command", "Start", "Help", "Hears", "On"), ("Update", "Ctx", "Context")),
     registers=("command", "start", "help", "settings", "hears", "action", "on", "use"),
     joins_handlers=True,

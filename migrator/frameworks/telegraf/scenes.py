@@ -1,12 +1,8 @@
 """The scenes that Telegraf's classes make, as against nestjs-telegraf's decorators."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
-from tree_sitter import Node
-
-from migrator.analysis import calls, expressions
-from migrator.analysis.graph import Component, Scope
+from migrator.analysis import calls
 from migrator.analysis.values import Lib, Value, options
 from migrator.frameworks.records import Framework, Handler, Listener
 from migrator.nest.application import Application
@@ -55,14 +51,3 @@ def _is_called_on(site: Site, scene: Site) -> bool:
     name = (syntax.dotted_name(receiver) or "").removeprefix("this.")
     spelled = [syntax.dotted_name(each) or syntax.property_name(each) or "" for each in names]
     return receiver == scene.node or (bool(name) and name in [each.removeprefix("this.") for each in spelled])
-
-
-def answer(scope: Scope, callee: Lib, arguments: list[Value], node: Node) -> Value | None:
-    """`Stage.enter(name)` gives a handler that enters the scene."""
-    if not callee.path.endswith("Stage.enter"):
-        return None
-    if callee.held is None:
-        return replace(callee, held=expressions.argument(arguments, 0))
-    stage, frame = replace(callee, path="Stage"), scope.frame
-    frame.components.append(Component(callee.held, syntax.line(node), frame.in_catch, holder=stage, is_scene=True))
-    return callee
