@@ -152,9 +152,9 @@ class SqliteStore:
             (version,) = database.execute("PRAGMA user_version").fetchone()
             if version not in (0, FORMAT_VERSION):
                 raise StoreError(f"{self._path} is in format {version}; this server reads format {FORMAT_VERSION}")
+            _use_write_ahead_log(database)
             database.executescript(
                 f"""
-                PRAGMA journal_mode = WAL;
                 PRAGMA synchronous = NORMAL;
                 CREATE TABLE IF NOT EXISTS state (
                     server TEXT, key TEXT, value TEXT NOT NULL, expires REAL, PRIMARY KEY (server, key)
@@ -166,3 +166,16 @@ class SqliteStore:
             database.close()
             raise
         return database
+
+
+def _use_write_ahead_log(database: sqlite3.Connection) -> None:
+    """SQLite does not wait for its lock here, so of two servers that open a new file at once, one would fail."""
+    deadline = time.monotonic() + _BUSY_SECONDS
+    while True:
+        try:
+            database.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.005)

@@ -1,4 +1,5 @@
 import sqlite3
+import threading
 from contextlib import closing
 
 import anyio
@@ -6,7 +7,7 @@ import pytest
 import redis
 
 from migrator.runtime.settings import Settings
-from migrator.runtime.store import open_store
+from migrator.runtime.store import SqliteStore, open_store
 from tests.runtime.desk import Recorder, desk
 from tests.runtime.harness import ONE, client_of, endings, local_env, redis_server, text_of, together
 
@@ -79,3 +80,16 @@ async def test_state_that_cannot_be_read_is_left_alone_and_named(tmp_path, caplo
         await client.call_tool("ticket_update", ONE)
     assert endings(tmp_path) == ["refused:state_unavailable"]
     assert cause in caplog.text and file.read_bytes() == before
+
+
+async def test_a_new_file_opens_while_another_server_is_opening_it(tmp_path):
+    store = SqliteStore(tmp_path / "state.sqlite3", "desk")
+    with closing(sqlite3.connect(tmp_path / "state.sqlite3", isolation_level=None, check_same_thread=False)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        finishing = threading.Timer(0.1, other.commit)
+        finishing.start()
+        try:
+            assert await store.count("calls", 60) == 1
+        finally:
+            finishing.join()
+            await store.close()
