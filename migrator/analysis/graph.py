@@ -77,7 +77,6 @@ class Component:
     id: Value
     line: int
     in_catch: bool
-    metadata: Value = DATA
     is_menu: bool = False
     site: Node | None = None  # the object literal, or the name of the builder's method
     scope: Scope | None = None

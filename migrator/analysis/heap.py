@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from tree_sitter import Node
 
 from migrator.analysis import aliases, declared, demand, implicit, members, names, registries, stores
-from migrator.analysis.graph import EXACTLY, VALUES, Component, Scope
+from migrator.analysis.graph import EXACTLY, VALUES, Scope
 from migrator.analysis.values import (
     AMBIENT,
     DATA,
@@ -40,7 +40,7 @@ from migrator.typescript.bindings import Binding
 from migrator.typescript.index import Occurrence
 from migrator.typescript.mutations import ADDING_METHODS, MUTATING_METHODS, mutation_of
 from migrator.typescript.source import SourceFile
-from migrator.typescript.symbols import Asset, Declaration
+from migrator.typescript.symbols import Declaration
 
 if TYPE_CHECKING:
     from migrator.analysis.aliases import Change
@@ -51,7 +51,6 @@ if TYPE_CHECKING:
 
 KEPT = "kept"
 """The origin of a package's object that an earlier call may have left in a lasting place."""
-_BUILDER_DEPTH = 3
 _DEEPEST = 3
 _TEXTS = ("string", "template_string")
 _UNCHANGING = {"string", "template_string", "number", "regex", "true", "false", *syntax.CLOSURES}
@@ -439,26 +438,3 @@ def _with_kept_members(interpreter: Interpreter, shape: Shape) -> Value:
 
 def inside(container: Value) -> list[Value]:
     return container.items if isinstance(container, Items) else list(fields_of(container).values())
-
-
-def keep_components(holder: Hashable, scope: Scope) -> None:
-    """A modal or a keyboard that is made once, in this scope, is shown by whoever uses what holds it."""
-    frames = [scope.frame]
-    for _ in range(_BUILDER_DEPTH if scope.frame.edges else 0):
-        below = [edge.target for frame in frames for edge in frame.edges if not edge.target.effect_free]
-        frames = list(dict.fromkeys([*frames, *below]))
-    if found := [each for frame in frames for each in frame.components]:
-        scope.interpreter.shown[holder] = found
-
-
-def components_in(asset: Asset, interpreter: Interpreter) -> list[Component]:
-    if asset not in interpreter.shown:
-        interpreter.shown[asset] = interpreter.conventions.shown_by(asset.path, interpreter.project)
-    return interpreter.shown[asset]
-
-
-def show_components(holder: Hashable, scope: Scope) -> None:
-    for each in scope.interpreter.shown.get(holder, ()):
-        frame = scope.frame
-        line = syntax.line(frame.node) if frame.node else each.line
-        frame.components.append(replace(each, line=line, in_catch=frame.in_catch))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from dataclasses import dataclass
+from functools import partial
 
 from tree_sitter import Node
 
@@ -14,6 +15,7 @@ from migrator.analysis import (
     expressions,
     heap,
     implicit,
+    kept_components,
     keyed_members,
     members,
     names,
@@ -115,7 +117,7 @@ def member(receiver: Instance | Class, name: str, scope: Scope, node: Node) -> V
     if type(found) not in (Func, Instance) and _lasts(receiver):
         for place in filter(None, [scope.interpreter.places.get((each, name)) for each in receiver.info.with_mixins]):
             heap.note_use(place, name, scope, node)
-    heap.show_components((receiver, name), scope)
+    kept_components.show((receiver, name), scope)
     return implicit.read(found, scope, node) if type(found) is Union else found
 
 
@@ -232,7 +234,9 @@ def _field(receiver: Instance | Class, owner: ClassInfo, name: str, written: Nod
         else:
             receiver.fields[name] = initial or DATA
             value = _settled(receiver, name, initial, scope, written)
-            heap.keep_components((receiver, name), scope)
+            receiver.fields[name] = value
+            place, uses = owner.interpreter.places.get((owner, name)), partial(demand.uses_of_member, owner, name)
+            kept_components.keep((receiver, name), value, scope, place, uses)
     if written is not None:
         value = names.named(value, Origin(name, owner.file.path, syntax.line(written)))
     receiver.fields[name] = value

@@ -296,6 +296,8 @@ def store(holder: Value, name: str | None, value: Value, scope: Scope, node: Nod
         if isinstance(target, Obj):
             implicit.run_setters(target, name, value, scope, node)
             put(target, name, value)
+            if name in scope.interpreter.conventions.notable_keys and not target.is_payload:
+                scope.interpreter.conventions.made(Obj(target.fields | {name: value}), scope, node)
             if isinstance(target.rest, Lib):
                 scope.interpreter.libraries.assigned(scope, target.rest, name, value, node)
         elif isinstance(target, Items):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
 from tree_sitter import Node
 
@@ -15,6 +16,7 @@ from migrator.analysis import (
     heap,
     helpers,
     implicit,
+    kept_components,
     members,
     stores,
     strings,
@@ -139,8 +141,8 @@ def of_symbol(symbol: Symbol | SourceFile, scope: Scope) -> Value:
         case Missing():
             return Unknown(symbol.specifier)
         case Asset():
-            if heap.components_in(symbol, scope.interpreter):
-                heap.show_components(symbol, scope)
+            if kept_components.in_file(symbol, scope.interpreter):
+                kept_components.show(symbol, scope)
             return data(AMBIENT)
     known = scope.interpreter.globals
     if symbol not in known:
@@ -149,9 +151,10 @@ def of_symbol(symbol: Symbol | SourceFile, scope: Scope) -> Value:
         scope.interpreter.unsettled.add(symbol)
         with scope.interpreter.settling():
             known[symbol] = _of_declaration(symbol, own)
+        uses = partial(scope.interpreter.project.index.uses_of, symbol)
+        kept_components.keep(symbol, known[symbol], own, scope.interpreter.places.get(symbol), uses)
         scope.interpreter.unsettled.remove(symbol)
-        heap.keep_components(symbol, own)
-    heap.show_components(symbol, scope)
+    kept_components.show(symbol, scope)
     return known[symbol]
 
 

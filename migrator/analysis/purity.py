@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from migrator.analysis import builtins, calls, command_text, declared, heap, names
+from migrator.analysis import builtins, calls, command_text, declared, heap, kept_components, names
 from migrator.analysis.classes import ClassInfo
 from migrator.analysis.values import CALLER, INPUT, LIVE, STORED, Const, Func, Marked, Template, Value
 from migrator.typescript import syntax
@@ -52,6 +52,10 @@ class Purity:
     def _is_console_replaced(self) -> bool:
         index = self._interpreter.project.index
         return any("console" in index.mutations(file).by_variable for file in index.files_naming("console"))
+
+    @cached_property
+    def _assigned_keys(self) -> list[str]:
+        return list(filter(self._interpreter.is_assigned, self._interpreter.conventions.notable_keys))
 
     def can_skip(self, function: Func, arguments: list[Value], taint: int, *, is_near: bool) -> bool:
         """Whether neither an effect nor a result that matters can come of the call."""
@@ -112,6 +116,7 @@ class Purity:
             or ("console" in used.names and self._is_console_replaced)
             or any(calls.entities_with(name, interpreter) for name in builtins.VALUE_METHODS & used.methods if name)
             or not interpreter.conventions.notable_keys.isdisjoint(used.keys | used.names)
+            or any(next(index.spelled(file, key, node), None) for key in self._assigned_keys)
             or not _DECIDE_AN_EFFECT.isdisjoint(used.keys)
             or (instance is not None and interpreter.container.is_wrapped(instance, node))
         ):
@@ -134,7 +139,7 @@ class Purity:
             is_inert = libraries.has_no_effects(package) and not libraries.keeps_code(package, self._interpreter)
             yield _Reach.OBJECTS if is_inert else _Reach.EFFECTS
         elif isinstance(symbol, Asset):
-            yield _Reach.EFFECTS if heap.components_in(symbol, self._interpreter) else _Reach.DATA
+            yield _Reach.EFFECTS if kept_components.in_file(symbol, self._interpreter) else _Reach.DATA
         elif not isinstance(symbol, Declaration) or names.is_global(symbol):
             yield _Reach.EFFECTS
         elif symbol.kind not in ("interface", "alias", "enum"):

@@ -5,13 +5,30 @@ from functools import cached_property
 
 from migrator.analysis import patterns
 from migrator.analysis.graph import Component, Frame, Sink
-from migrator.analysis.values import HOLE, INPUT, Const, Lib, Regex, Template, Value, data, guess, options, texts_of
+from migrator.analysis.values import (
+    DATA,
+    HOLE,
+    INPUT,
+    Const,
+    Lib,
+    Regex,
+    Template,
+    Value,
+    data,
+    fields_of,
+    guess,
+    options,
+    texts_of,
+)
 from migrator.effects.trace import FollowUp
 from migrator.frameworks import modals
 from migrator.frameworks.records import Listener, Typed
 from migrator.nest.application import Application
+from migrator.plan.model import Platform
 
 _UNKNOWN_PART = re.compile(f"{HOLE}[^{HOLE}]*{HOLE}")
+_VARIES = re.compile(rf"{HOLE}|/?\*")
+_VARIES_IN_A_ROUTE = re.compile(rf"{HOLE}|\\|/?(?:[*{{(]|:[\w\"])")
 _ENTER_SCENES = {"scene", "scenes", "Stage", "conversation"}
 
 
@@ -33,7 +50,7 @@ class Listeners:
         if component not in self._followed:
             self._followed[component] = [
                 FollowUp(
-                    self._frame(index, text, component.metadata),
+                    self._frame(index, text, fields_of(component.holder).get("private_metadata", DATA)),
                     "select" if component.is_menu else listener.kind,
                     _as_prefix(text),
                 )
@@ -71,22 +88,33 @@ def _as_prefix(text: str) -> str:
 
 
 def _takes(listener: Listener, text: str) -> bool:
-    return not listener.patterns or any(_matches(pattern, text) for pattern in listener.patterns)
+    return not listener.patterns or any(_matches(each, text, listener.platform) for each in listener.patterns)
 
 
-def _matches(pattern: Value, text: str) -> bool:
+def _matches(pattern: Value, text: str, platform: Platform) -> bool:
     """Whatever cannot be read, of the id or of the pattern, may match."""
-    source = pattern.source if isinstance(pattern, Regex) else guess(pattern)
-    if source is None or (isinstance(pattern, Regex) and pattern.is_guess):
+    if isinstance(pattern, Regex):
+        return pattern.is_guess or _may_be_found(pattern.source, text)
+    if (source := guess(pattern)) is None:
         return True
+    if platform == "discord":  # necord reads it as a route
+        source, text = (each.lower().removesuffix("/") for each in (source, text))
+    fixed = (_VARIES_IN_A_ROUTE if platform == "discord" else _VARIES).split(source)[0]
     known = text.partition(HOLE)[0]
-    if not isinstance(pattern, Regex):
-        fixed = re.split(f"{HOLE}|/:|/\\{{|/?\\*", source)[0]
-        if fixed == source and known == text:
-            return text == source
-        return known.startswith(fixed) or (known != text and fixed.startswith(known))
-    samples = {_UNKNOWN_PART.sub(filler, text) for filler in ("1", "a")}
+    if fixed == source and known == text:
+        return text == source
+    return known.startswith(fixed) or (known != text and fixed.startswith(known))
+
+
+def _may_be_found(source: str, text: str) -> bool:
+    known = text.partition(HOLE)[0]
+    if known == text:
+        return patterns.may_match(source, text)
+    if patterns.is_anchored(source):
+        return not patterns.rules_out(source, known, is_whole=False)
+    # An unknown part could hold anything, but a button is not meant for a pattern that fits only that part.
     starts = [re.match(r"[\w:/-]*", branch.lstrip("^(").replace("\\", "")) for branch in source.split("|")]
-    if known != text and any(start and (start[0].startswith(known) or known.startswith(start[0])) for start in starts):
+    if any(start and (start[0].startswith(known) or known.startswith(start[0])) for start in starts):
         return True
-    return any(patterns.may_match(source, sample) for sample in samples)
+    words = [each for each in re.findall(r"[^\W_]+", source) if not patterns.may_match(source, each)]
+    return any(patterns.may_match(source, _UNKNOWN_PART.sub(each, text)) for each in ("1", "a", *words))

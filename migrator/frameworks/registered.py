@@ -100,7 +100,8 @@ def middleware(listening: Listening, skip: int, keep_last: bool = False) -> list
             file=file.path,
             line=syntax.line(place),
         )
-        found.append(Protection(guard, None if isinstance(function, Lib) else partial(run_middleware, function)))
+        is_the_packages = isinstance(function, Lib) and not any(calls.functions_in([function]))
+        found.append(Protection(guard, None if is_the_packages else partial(run_middleware, function)))
     return found
 
 
@@ -108,7 +109,9 @@ def global_middleware(
     app: Application, listenings: list[Listening], handler: Handler, packages: tuple[str, ...]
 ) -> list[Protection]:
     uses = {
-        each.node.id: each for each in listenings if each.on.method == "use" and each.on.package.startswith(packages)
+        (each.node.id, *[one.node.id for one in each.arguments if isinstance(one, Func)]): each
+        for each in listenings
+        if each.on.method == "use" and each.on.package.startswith(packages)
     }
     return [
         protection
@@ -126,4 +129,10 @@ def _spelled(node: Node) -> str:
 
 
 def run_middleware(function: Value, scope: Scope, arguments: list[Value], node: Node) -> None:
-    calls.call(function, [*arguments, DATA], scope, node)
+    """It may be an object with a `middleware` method, a package's wrapper of the bot's functions, or a factory."""
+    if calls.defines(function, "middleware"):
+        function = calls.call_method(function, "middleware", [], scope, node)
+    for each in [one for one, _ in calls.functions_in([function])] if isinstance(function, Lib) else [function]:
+        made = calls.call(each, [*arguments, DATA], scope, node)
+        if isinstance(made, Func):
+            calls.call(made, [*arguments, DATA], scope, node)

@@ -39,6 +39,9 @@ _LISTENS = (
     *("action", "view", "on", "callback_id", "action_id", "customId"),
 )
 _AFTER_A_LABEL = ("callback", "callbackButton", "text")  # a button's data comes second, or the label serves for it
+_BUILDS_COMPONENTS = re.compile(
+    r"(?:\w+\.)?(?:InlineKeyboard|(?:ActionRow|Button|Modal|Container|\w*SelectMenu)Builder)\b"
+)
 _PROVIDER_MARKS = ("Injectable", "Controller", "Update", "Handler", "Command", "Processor")
 
 
@@ -54,6 +57,9 @@ class BotConventions:
     def is_provider(self, class_: Node) -> bool:
         return any(name.endswith(_PROVIDER_MARKS) for name in _decorator_names(class_))
 
+    def is_a_builder(self, value: Value) -> bool:
+        return any(type(each) is Lib and _BUILDS_COMPONENTS.match(each.path) for each in options(value))
+
     def is_injected(self, field: Node) -> bool:
         return any("Inject" in name for name in _decorator_names(field))
 
@@ -62,21 +68,18 @@ class BotConventions:
 
     def made(self, literal: Obj, scope: Scope, node: Node) -> None:
         fields, frame = literal.fields, scope.frame
-        metadata = fields.get("private_metadata", DATA)
         is_menu = "action_id" in fields and string_of(fields.get("type", DATA)) not in (None, "button")
         _doubt_lost_listeners(scope, node)
         for name in sorted(self.notable_keys.intersection(fields)):
             line = syntax.line(node)
-            frame.components.append(
-                Component(fields[name], line, frame.in_catch, metadata, is_menu, node, scope, literal)
-            )
+            frame.components.append(Component(fields[name], line, frame.in_catch, is_menu, node, scope, literal))
 
     def called(self, receiver: Value, name: str, arguments: list[Value], scope: Scope, node: Node) -> None:
         if (shown := _id_shown(receiver, name, arguments)) is not None:
             frame, line = scope.frame, syntax.line(node)
             _doubt_lost_listeners(scope, node)
             frame.components.append(
-                Component(shown, line, frame.in_catch, DATA, False, node, scope, receiver, is_scene=name == "enter")
+                Component(shown, line, frame.in_catch, False, node, scope, receiver, is_scene=name == "enter")
             )
 
     def shown_by(self, path: str, project: Project) -> list[Component]:

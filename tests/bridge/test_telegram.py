@@ -34,8 +34,10 @@ def greenhouse(tmp_path_factory):
 @pytest.fixture
 def ada(greenhouse):
     telegram = greenhouse.app.platforms.telegram
+    earlier = len(telegram.requests)
     yield Caller(telegram.workspace.user("ada").id)
-    assert {each.method for each in telegram.requests} <= {"getMe", "getChat", "getChatMember"}
+    methods = {each.method for each in telegram.requests[earlier:]}
+    assert methods <= {"getMe", "getChat", "getChatMember", "getUpdates", "deleteWebhook"}
 
 
 @pytest.fixture
@@ -103,6 +105,19 @@ async def test_a_scene_that_a_tool_left_unanswered_does_not_block_the_next(run, 
     assert texts(await run(f"{library}_beds")) == ["Bed 1 of ada"]
     with pytest.raises(DomainError, match="That dialogue has ended"):
         await answer(run, asked, "Kale")
+
+
+async def test_a_conversation_that_the_user_is_in_is_left_alone(greenhouse):
+    telegram = greenhouse.app.platforms.telegram
+    ben = Caller(telegram.workspace.user("ben").id)
+    await greenhouse.run("grammy_sow", ben)
+    for text in ("Kale", "3", "/sow"):
+        telegram.type_command("ben", text)
+    with pytest.raises(DomainError, match="end their dialogue"):
+        await greenhouse.run("grammy_beds", ben)
+    for text in ("Leek", "2"):
+        telegram.type_command("ben", text)
+    assert [body["text"] for body in telegram.received("sendMessage")][-1] == "Sowed 2 Leek"
 
 
 async def test_a_role_in_the_group_is_telegrams(greenhouse):

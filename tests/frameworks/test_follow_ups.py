@@ -3,6 +3,9 @@
 A case is `what /go does ¦ what the bot registers ¦ top-level code`, and `save()` is the change.
 """
 
+# A case is one line of TypeScript, however long.
+# ruff: noqa: E501
+
 import pytest
 
 from tests.bots import READ_ONLY, commands, go, kinds, plan_of
@@ -64,6 +67,15 @@ CHANGING = {
         ctx.scene.enter('s'); ¦ fill(s); ¦ SCENE function fill(scene: Scenes.BaseScene) { scene.on('text', save); }
         ctx.scene.enter('s'); ¦ part.on('text', save); ¦ const part = new Composer(); new Scenes.WizardScene('s', part);
         ctx.scene.enter('elsewhere');
+        ctx.scene.enter('s'); ¦ ¦ new Scenes.WizardScene('s', () => {}, new Composer().on('text', save));
+        SHOW(`lang_${ctx.payload}`) ¦ bot.action(/_(en|ru)$/, save);
+        SHOW(`lang:${ctx.payload}`) ¦ bot.action(/^(\w+):(en|ru)$/, save);
+        SHOW('day') ¦ const stage = new Scenes.Stage([]); stage.action('day', save); bot.use(stage.middleware());
+        SHOW('day') ¦ bot.use((ctx, next) => { if (ctx.message) return next(); save(); });
+        await ctx.reply('a'); ¦ for (const each of [() => save(), (ctx, next) => next()]) bot.use(each);
+        await ctx.reply('a'); ¦ bot.use(Composer.optional((ctx) => ctx.chat.type === 'private', save));
+        await ctx.reply('a'); ¦ bot.use(new Log()); ¦ class Log { middleware() { return save; } }
+        ctx.reply('a', rows); ¦ rows.push(Markup.button.callback('A', 'b')); bot.action('b', save); ¦ const rows = [];
         ctx.scene.enter('s'); ¦ s.hashtag('done', save); ¦ SCENE
         ctx.scene.enter('s'); ¦ s.on('message', (ctx) => 'text' in ctx.message || save()); ¦ SCENE
         ctx.scene.enter('s'); ¦ s.use((ctx) => ctx.callbackQuery ? ctx.reply('a') : save()); ¦ SCENE
@@ -94,6 +106,11 @@ CHANGING = {
         await ctx.conversation.enter('o'); ¦ bot.use(createConversation(order, { id: 'o' })); ¦ ORDER
         await ctx.conversation.enter('o'); ¦ for (const f of [order]) bot.use(createConversation(f, 'o')); ¦ ORDER
         await ctx.conversation.enter('elsewhere');
+        ctx.conversation.enter('o', 1, true); ¦ ¦ createConversation((c, ctx, id, force = false) => force && save(), 'o');
+        await ctx.reply('a', { reply_markup: k }); ¦ LISTEN ¦ const k = new InlineKeyboard(); k.text('A', 'b');
+        await ctx.reply('a'); ¦ bot.use(new Composer(save));
+        await ctx.reply('a'); ¦ bot.lazy(() => save);
+        await ctx.reply('a'); ¦ bot.branch((ctx) => ctx.from.is_premium, save, (ctx, next) => next());
         await ctx.reply('a', { reply_markup: ['A'].reduce((menu, label) => menu.text(label, save), new Menu('m')) });
         await ctx.reply('a', { reply_markup: new Menu('m').url('A', () => { save(); return 'b'; }) });
         await ctx.reply('a', { reply_markup: new M() }); ¦ ¦ class M extends Menu { fill = this.text('A', save); }
@@ -102,6 +119,7 @@ CHANGING = {
     "plain telegram": r"""
         SHOW('day') ¦ bot.on('callback_query', (query) => query.data === 'day' && save());
         SHOW('day') ¦ bot.addListener('callback_query', save);
+        await bot.sendMessage(msg.chat.id, 'a'); ¦ bot.onText(/go/, save);
         const text = msg.text ?? msg.caption; if (msg.photo) save();
     """,
     "bolt": r"""
@@ -109,6 +127,9 @@ CHANGING = {
         SHOW('day') ¦ bot.action(/DAY/i, save);
         SHOW('day') ¦ bot.action(process.env.BUTTON, save);
         SHOW('day') ¦ bot.action({ block_id: 'b' }, save);
+        const button: any = { action_id: 'a' }; if (Date.now()) button.action_id = 'b'; ¦ bot.action('b', save);
+        respond(made(Date.now())); ¦ bot.action('b', save); ¦ function made(n) { const b = {}; b.action_id = 'b'; return b; }
+        const view = { callback_id: 'm', private_metadata: '' }; view.private_metadata = 'x'; ¦ ON_METADATA
         SHOW('day') ¦ bot.action('day', save, ({ ack }) => ack());
         SHOW('day') ¦ bot.action('day', ({ body }) => body.view?.callback_id === 'week' && save());
         SHOW('day') ¦ bot.action('day', ({ body }) => { if (!body.view) save(); });
@@ -127,11 +148,14 @@ HARMLESS = {
         ctx.scene.enter('s'); ¦ s.on('text', (ctx) => ctx.reply('b')); bot.action(/.*/, save); ¦ SCENE
         ctx.scene.enter('s'); ¦ s.on('text', (ctx) => ctx.reply('b')); t.on('text', save); ¦ SCENE OTHER
         SHOW('day') ¦ bot.on('callback_query', (ctx) => deunionize(ctx.callbackQuery).data === 'night' && save());
+        SHOW(`page_${ctx.payload}`) ¦ bot.action(/delete_(\d+)/, save); bot.action(/yes/, save);
+        await ctx.reply('a'); ¦ bot.use(Composer.optional((ctx) => ctx.chat.type === 'private', (ctx, next) => next()));
         if (ctx.callbackQuery || 'callback_query' in ctx.update) save();
         const to = ctx; if (typeof to === 'object') await ctx.reply('a'); else save();
     """,
     "grammy": r"""
         SHOW('day') ¦ bot.callbackQuery('night', save);
+        await ctx.reply('a', { reply_markup: k }); ¦ LISTEN ¦ const k = new InlineKeyboard(); k.text('A', 'c');
         await ctx.api.raw.sendMessage({ chat_id: ctx.chat.id, text: 'a' });
         await ctx.reply('a'); ¦ bot.filter((ctx) => ctx.hasCallbackQuery('day'), save);
         await ctx.reply('a', { reply_markup: menu }); ¦ new Menu('other').text('B', save); ¦ SUBMENU
@@ -151,6 +175,7 @@ SHORT = {
     "SCENE": "const s = new Scenes.BaseScene('s');",
     "OTHER": "const t = new Scenes.BaseScene('t');",
     "KEYBOARD": "const KEYS = new InlineKeyboard().text('A', 'a').row().text('B', 'b');",
+    "ON_METADATA": "bot.view('m', ({ view }) => view.private_metadata && save());",
     "LISTEN": "bot.callbackQuery('b', save);",
     "SUBMENU": "const menu = new Menu('m').submenu('A', 'n');",
     "ORDER": """async function order(conversation, ctx) {
@@ -217,3 +242,31 @@ def test_a_submenu_is_a_control_of_its_own(tmp_path):
     line = "await ctx.reply('a', { reply_markup: menu }); ¦ menu.register(new Menu('n').text('B', save)); ¦ SUBMENU"
     controls = proposal_of(tmp_path, "grammy", line).replay.controls
     assert {each.id: each.changes for each in controls} == {"m/*": False, "n/*": True}
+
+
+NECORD = """
+import {{ Button, Context, SlashCommand }} from 'necord'; import {{ ActionRowBuilder, ButtonBuilder }} from 'discord.js';
+import {{ writeFileSync }} from 'fs';
+@Injectable() export class Desk {{
+  private row = new ActionRowBuilder();
+  onModuleInit() {{ const button = new ButtonBuilder(); button.setCustomId('{id}'); this.row.addComponents(button); }}
+  @SlashCommand({{ name: 'go', description: 'Go' }}) go(@Context() [i]) {{ return i.reply({{ components: [this.row] }}); }}
+  @Button('{route}') pressed() {{ writeFileSync('a', 'b'); }}
+}}"""
+
+
+@pytest.mark.parametrize(
+    ("route", "id", "is_taken"),
+    [
+        *[("day", id, True) for id in ("day", "DAY", "day/")],
+        ("role_:name", "role_admin", True),
+        (":answer/:id", "yes/1", True),
+        ("day{/:id}", "day", True),
+        ("day", "days", False),
+        ("role_:name", "rank_admin", False),
+    ],
+)
+def test_necord_takes_an_id_for_a_route(tmp_path, route, id, is_taken):
+    assert kinds(commands(plan_of(tmp_path, NECORD.format(route=route, id=id)))["/go"]) == (
+        {"write"} if is_taken else set()
+    )

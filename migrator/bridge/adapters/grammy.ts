@@ -2,6 +2,8 @@ import { Failure, onlyOne } from '../core/calls';
 import type { Foreign } from '../core/calls';
 import { adapters, capturing } from '../core/client';
 import type { ReplayTool } from '../core/client';
+import { intercept } from '../core/context';
+import type { Invocation } from '../core/context';
 import { DAY_MS, Memory } from '../core/memory';
 import { instancesOf, noteStarts } from '../core/providers';
 import { captureTelegram } from '../platforms/telegram/capture';
@@ -20,6 +22,7 @@ adapters.set('grammy', (bridge, tool) => {
     bot.api.config.use(transformGrammy);
     captureLaterClients(Object.getPrototypeOf(bot.api));
   }
+  intercept(bot, 'handleUpdate', noteRealUpdate);
   return new TelegramClient(tool, {
     api: (method, payload) => bot.api.raw[method](payload),
     deliver: async (conversation, act) => {
@@ -63,6 +66,16 @@ function captureLaterClients(api: object): void {
 /** By chat, the dialogue that a tool has entered there, and the call that did. */
 const grammyDialogues = new Memory<{ id: string; call: string }>(DAY_MS);
 
+/** Once the user writes or presses something in the chat, whatever dialogue goes on there is theirs. */
+function noteRealUpdate({ args: [update], proceed }: Invocation): unknown {
+  if (!capturing()) grammyDialogues.delete(chatOf(update));
+  return proceed();
+}
+
+function chatOf(update: Foreign): string {
+  return String((update.message ?? update.callback_query?.message)?.chat.id);
+}
+
 /** A dialogue of the conversations plugin takes every update of its chat, a command too. */
 class GrammyDialogue {
   private controls: Foreign;
@@ -72,7 +85,7 @@ class GrammyDialogue {
     private readonly call: string,
     private readonly act: TelegramAct,
   ) {
-    this.chat = String((act.update.message ?? act.update.callback_query.message).chat.id);
+    this.chat = chatOf(act.update);
   }
 
   contextType(Context: new (...args: unknown[]) => object): unknown {

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from migrator.analysis import members
+from migrator.analysis.expressions import Spread
 from migrator.analysis.graph import Listening
-from migrator.analysis.values import DATA, UNDEFINED, Const, Func, Lib, Value, fields_of, options
+from migrator.analysis.values import DATA, INPUT, UNDEFINED, Const, Func, Lib, Value, data, fields_of, options
 from migrator.frameworks.grammy import library, menus, payload
 from migrator.frameworks.records import Bot, Found, Handler, Listener, Typed
 from migrator.frameworks.telegraf import reader
@@ -39,4 +40,8 @@ def _conversations(app: Application) -> Iterator[Listener]:
 
 
 def _conversation_arguments(typed: Typed) -> list[Value]:
-    return [Lib("@grammyjs/conversations", "Conversation"), *payload.command_arguments(typed)]
+    return [
+        Lib("@grammyjs/conversations", "Conversation"),
+        payload.command_arguments(typed)[0],
+        Spread(data(INPUT), INPUT),
+    ]

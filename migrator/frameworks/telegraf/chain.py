@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -22,7 +23,7 @@ from migrator.analysis.values import (
     guess,
     listed,
 )
-from migrator.frameworks.payloads import optional, telegram_query
+from migrator.frameworks.payloads import optional, telegram_message, telegram_query
 from migrator.frameworks.records import Handler, Protection, Run, Typed
 from migrator.frameworks.telegraf.payload import telegram_context
 from migrator.nest.application import Application
@@ -39,7 +40,10 @@ def _any_commands_context() -> Obj:
     """Middleware also gets the presses that follow the command."""
     context, query = telegram_context(Typed(DATA)), optional(telegram_query(Typed(DATA)))
     fields_of(context.fields["update"])["callback_query"] = context.fields["callbackQuery"] = query
-    fields_of(context.fields["message"])["text"] = context.fields["text"] = _ANY_COMMAND
+    message = optional(telegram_message(Typed(DATA)))
+    message.fields["text"] = context.fields["text"] = _ANY_COMMAND
+    fields_of(context.fields["update"])["message"] = context.fields["message"] = message
+    context.fields["msg"] = replace(message, is_optional=False)
     return context
 
 
@@ -101,8 +105,13 @@ def from_module_options(app: Application, packages: tuple[str, ...]) -> Iterator
             settings = app.injector.made_by(fields_of(settings), site.file, site.node)
             if isinstance(settings, Instance):
                 settings = calls.call_method(settings, "createTelegrafOptions", [], scope, site.node)
-        for function in listed(members.member(settings, "middlewares", scope, site.node)):
-            if isinstance(function, Func):
+        for given in listed(members.member(settings, "middlewares", scope, site.node)):
+            made = (
+                calls.call_method(given, "middleware", [], scope, site.node)
+                if calls.defines(given, "middleware")
+                else given
+            )
+            for function in [each for each, _ in calls.functions_in([made]) if isinstance(each, Func)]:
                 handler = Handler(function.scope.file, function.node, site.owner, function, lambda typed: [])
                 yield Link(function.name.rpartition(".")[2] if function.name else "middleware", handler)
 

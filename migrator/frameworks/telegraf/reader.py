@@ -32,7 +32,7 @@ def read(bot: Bot, found: Found) -> None:
     if not bot.files_using(framework):
         return
     packages = (*framework.packages, *framework.decorator_packages)
-    own = [each for each in bot.listenings if framework.owns(each.on.package) and "Scene" not in each.on.path]
+    own = [each for each in bot.listenings if framework.owns(each.on.package) and not scenes.is_a_scene(each.on)]
     links = [*_read_decorators(bot, found), *_read_calls(list(filter(is_clear, own)), found)]
     for each in [each for each in own if is_clear(each) or each.scope.file not in decorated.explorers(app)]:
         if each.on.method == "command" and not is_clear(each):

@@ -13,6 +13,7 @@ from migrator.typescript import syntax
 def read(bot: Bot, found: Found) -> None:
     of_any_text: list[Handler] = []
     of_unknown_pattern: list[Handler] = []
+    of_some_words: dict[str, Handler] = {}
     index = bot.app.project.index
     # A bot that looks at captions may take a command that comes with a photo.
     reads_captions = any(index.members_named(file, "caption") for file in index.files_naming("caption"))
@@ -40,10 +41,13 @@ def read(bot: Bot, found: Found) -> None:
             ]
             if not names and any(opening.text[:1] in ("", "/") for opening in patterns.openings(pattern.source)):
                 of_any_text.append(matched)
+            elif not names:
+                of_some_words[pattern.source] = handler
     # Every listener gets every message that it matches.
     by_pattern = list({id(each.handler): each.handler for each in found.entries}.values())
     for entry in found.entries:
         wider = [each for each in by_pattern if each.pattern is not entry.handler.pattern and _takes(each, entry.name)]
+        wider += [each for source, each in of_some_words.items() if patterns.search(source, entry.name or "")]
         entry.handler = replace(entry.handler, also=[*wider, *of_any_text, *of_unknown_pattern])
     for first_handler in of_any_text[:1]:
         together = replace(first_handler, also=[*of_any_text[1:], *of_unknown_pattern])

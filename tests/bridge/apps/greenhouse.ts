@@ -67,6 +67,7 @@ class Greenhouse {
     const plan = Buffer.from('kale');
     register(this.telegraf, (...args) => this.telegraf.action(...args), { source: plan, filename: 'plan.txt' });
     register(this.grammy, (...args) => this.grammy.callbackQuery(...args), new InputFile(plan, 'plan.txt'));
+    void this.grammy.start();
   }
 }
 
