@@ -7,11 +7,12 @@ from itertools import pairwise
 
 from tree_sitter import Node
 
+from migrator.analysis import calls
 from migrator.analysis.classes import ClassInfo
-from migrator.analysis.values import DATA, Obj, Value, guess, listed
+from migrator.analysis.values import DATA, Class, Instance, Obj, Value, guess, listed
 from migrator.frameworks import decorated, payloads
 from migrator.frameworks.records import Handler, Typed
-from migrator.nest import dispatch, enhancers
+from migrator.nest import dispatch, enhancers, execution_context
 from migrator.nest.application import Application
 from migrator.nest.decorators import Decorator, decorators_of, find
 from migrator.plan.metadata.words import split
@@ -61,16 +62,33 @@ class Route:
     def takes(self, parameter: Node, name: str) -> list[Decorator]:
         return find(decorators_of(self.owner, parameter), "@nestjs/common", name)
 
-    def handler(self, body: Body, *, is_json: bool = True) -> Handler:
+    def handler(self, body: Body, *, is_json: bool = True, is_parsed: bool = False) -> Handler:
+        """`is_parsed`: a parameter gets what its pipes, or its home-made decorator, make of the body."""
+
         def exchange(typed: Typed) -> list[Value]:
             return [payloads.http_request(body(typed)), payloads.HTTP_RESPONSE]
 
-        parameter = partial(self._parameter, body, is_json)
+        parameter = partial(self._parsed if is_parsed else self._parameter, body, is_json)
         handler = decorated.handler(
             self.app, self.info, self.owner, self.node, exchange, parameter, called_as=dispatch.ROUTE
         )
         handler.protections[:0] = enhancers.http_middleware(self.app, self.info, self.path, exchange(Typed(DATA)))
         return handler
+
+    def _parsed(self, body: Body, is_json: bool, typed: Typed, written: list[Decorator], by_type: Value) -> Value:
+        interpreter, value = self.app.interpreter, self._parameter(body, is_json, typed, written, by_type)
+        scope = interpreter.top_scope(self.owner.file)
+        with interpreter.settling():  # their effects count with those of the other enhancers
+            for decorator in written:
+                if decorator.name == "createParamDecorator":
+                    exchange = [payloads.http_request(body(typed), is_json=is_json), payloads.HTTP_RESPONSE]
+                    given = [decorator.argument(1), execution_context.of(exchange, dispatch.ROUTE)]
+                    value = calls.call(decorator.argument(), given, scope, self.node)
+                for each in decorator.arguments:
+                    pipe = each.info.singleton if isinstance(each, Class) else each
+                    if isinstance(pipe, Instance) and pipe.info.has("transform"):
+                        value = calls.call_method(pipe, "transform", [value, DATA], scope, self.node)
+        return value
 
     def _parameter(self, body: Body, is_json: bool, typed: Typed, written: list[Decorator], by_type: Value) -> Value:
         for decorator in written:

@@ -3,23 +3,26 @@
 import pkgutil
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 
 from tree_sitter import Node
 
 from migrator import frameworks
-from migrator.analysis import registries
+from migrator.analysis import demand, registries
 from migrator.analysis.graph import Listening, Scope
 from migrator.analysis.interpreter import Libraries
-from migrator.analysis.values import DATA, Applied, Items, Lib, Obj, Value
-from migrator.frameworks import argument_parsers, discord_commands, discord_js, forks
+from migrator.analysis.values import DATA, Applied, Instance, Items, Lib, Obj, Value, options
+from migrator.frameworks import argument_parsers, discord_commands, discord_js, forks, socket_mode
+from migrator.frameworks.discord_js.payload import is_payload_event
 from migrator.frameworks.discord_js.reader import listeners_of_all
 from migrator.frameworks.records import Bot, Entry, Found, Framework, Listener
 from migrator.frameworks.slack_manifest import Declared
+from migrator.frameworks.socket_mode.reader import is_envelope_event
 from migrator.nest.application import Application
-from migrator.nest.boot import read_registrations
+from migrator.nest.boot import ADDS_A_LISTENER, read_registrations
 from migrator.nest.error_handlers import error_handlers
+from migrator.nest.sites import Site
 from migrator.plan.decisions import CommandDecision
 from migrator.problems import Diagnostic
 from migrator.typescript.project import Project
@@ -30,6 +33,11 @@ FRAMEWORKS: tuple[Framework, ...] = tuple(
     if folder.ispkg
 )
 LOOKED_FOR = ", ".join(each.title for each in FRAMEWORKS)
+# The clients that emit payloads, each with the test for the events that carry one.
+_EMITTERS = (
+    (discord_js.FRAMEWORK, Lib("discord.js", "Client"), is_payload_event),
+    (socket_mode.FRAMEWORK, Lib("@slack/socket-mode", "SocketModeClient"), is_envelope_event),
+)
 
 
 @dataclass
@@ -50,8 +58,10 @@ def find_commands(
     bot, commands = Bot(app, FRAMEWORKS, [], manifest, declared or {}), Commands()
     used = [each for each in FRAMEWORKS if bot.files_using(each)]
     # A Nest package hands out the client of the library that it wraps.
-    methods = {name for each in FRAMEWORKS for name in each.registers if each.platform in {u.platform for u in used}}
-    bot = replace(bot, listenings=read_registrations(app, {f for each in used for f in bot.files_using(each)}, methods))
+    kin = [each for each in FRAMEWORKS if each.platform in {one.platform for one in used}]
+    methods = {name for each in kin for name in each.registers}
+    files = {file for each in used for file in bot.files_using(each)}
+    bot = replace(bot, listenings=read_registrations(app, files, methods, partial(_client_of, kin)))
     for framework in sorted(FRAMEWORKS, key=lambda each: each.is_underlying):
         found = Found(framework)
         framework.read(bot, found)
@@ -60,6 +70,37 @@ def find_commands(
         commands.diagnostics += found.diagnostics
         _add_bystanders(bot, found)
     return commands
+
+
+def _client_of(used: list[Framework], call: Site, written: Node, first: Node) -> Lib | None:
+    """The Slack or Discord client that a call may listen on for commands or controls."""
+
+    def value_of(node: Node) -> Value:
+        return demand.value_at(call.interpreter, call.file, node)
+
+    def clients(framework: Framework) -> list[Lib]:
+        return [each for each in options(value_of(written)) if isinstance(each, Lib) and framework.owns(each.package)]
+
+    if call.name not in (*ADDS_A_LISTENER, "fromEvent"):
+        taking = [each for each in used if each.platform == "slack" and call.name in each.registers]
+        return next((client for each in taking for client in clients(each)), None)
+    for framework, usual, carries_a_payload in _EMITTERS:
+        verdict = carries_a_payload(value_of(first)) if framework in used else False
+        if verdict is False:
+            continue
+        if known := [each for each in clients(framework) if verdict or each.method.endswith(usual.path)]:
+            return known[0]
+        # The event's name tells whose it is, unless the emitter is known to be something else.
+        if verdict and any(_may_be_a_client(each, framework) for each in options(value_of(written))):
+            return usual
+    return None
+
+
+def _may_be_a_client(emitter: Value, framework: Framework) -> bool:
+    if not isinstance(emitter, Lib | Instance):
+        return True
+    source = emitter.info.lineage[-1].base if isinstance(emitter, Instance) else emitter
+    return isinstance(source, Lib) and any(each.platform == framework.platform for each in _owners(source.package))
 
 
 def _add_bystanders(bot: Bot, found: Found) -> None:

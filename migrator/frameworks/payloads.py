@@ -26,6 +26,7 @@ from migrator.analysis.values import (
 from migrator.frameworks.records import Typed
 
 HTTP_RESPONSE = Lib("express", "Response")
+IN_VIEW = "#view"  # among a press's pins: the callback id of the modal that the control stands in
 
 
 def payload(fields: dict[str, Value], rest: Value = DATA, reads: set[str] | None = None) -> Obj:
@@ -54,9 +55,11 @@ def slack_command(typed: Typed) -> Obj:
 
 
 def slack_interaction(typed: Typed) -> Obj:
+    """A press or a submission, with the id as the control's and the modal's. With `IN_VIEW`, surely a press."""
     action = payload({"action_id": typed.command}, data(INPUT))
     ids = dict.fromkeys(("id", "root_view_id", "previous_view_id"), data(REPLY))
-    view = payload({"callback_id": typed.command, "private_metadata": typed.metadata or DATA, **ids}, data(INPUT))
+    modal = typed.pins.get(IN_VIEW, typed.command)
+    view = payload({"callback_id": modal, "private_metadata": typed.metadata or DATA, **ids}, data(INPUT))
     fields = {
         "user": with_id(USER),
         "team": with_id(TEAM),
@@ -65,9 +68,11 @@ def slack_interaction(typed: Typed) -> Obj:
         "message": optional(payload({"ts": data(REPLY)})),
         "response_url": RESPONSE_URL,
         "actions": join([Items([action], exact=False), UNDEFINED]),
-        "callback_id": typed.command,
+        "callback_id": join([typed.command, UNDEFINED]),  # of a dialog or an attachment
         "view": optional(view),
     }
+    if IN_VIEW in typed.pins:
+        fields |= {"type": Const("block_actions"), "actions": Items([action], exact=False), "callback_id": UNDEFINED}
     return payload(fields)
 
 

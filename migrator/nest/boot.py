@@ -1,26 +1,35 @@
 """Reads the code that registers listeners when the bot starts, such as `app.command(...)`."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 
 from tree_sitter import Node
 
-from migrator.analysis import instances, names, statements
+from migrator.analysis import calls, instances, members, names, statements
 from migrator.analysis.classes import ClassInfo
 from migrator.analysis.graph import Listening
-from migrator.analysis.values import HOLE, LIVE, Func, Obj, Regex, guess, listed
+from migrator.analysis.values import HOLE, LIVE, Func, Lib, Obj, Regex, Unknown, Value, guess, join, listed
 from migrator.nest.application import Application
-from migrator.nest.sites import outermost
-from migrator.typescript import syntax
+from migrator.nest.sites import Site, outermost
+from migrator.nest.streams import Streams
+from migrator.typescript import slicing, syntax
 from migrator.typescript.source import SourceFile
 
 _CALLER_LEVELS = 2
 _MOST_CALLERS = 50
 _NAMING = ("command", "action", "view", "onText", "hears", "callbackQuery")  # the other methods' names are common
+_GIVEN_THE_EMITTER = ("fromEvent", "on", "once")  # RxJS's, and those of Node's `events`
+
+ADDS_A_LISTENER = ("on", "addListener", "prependListener", "once", "prependOnceListener")
+
+ClientOf = Callable[[Site, Node, Node], Lib | None]
+"""For a call, what it listens on and what for: the chat client, if that may hand the listener a payload."""
 
 
-def read_registrations(app: Application, files: set[SourceFile], methods: set[str]) -> list[Listening]:
-    """The calls of the `methods` that are made at start-up. `files` are those that import a chat framework."""
+def read_registrations(
+    app: Application, files: set[SourceFile], methods: set[str], client_of: ClientOf
+) -> list[Listening]:
+    """The calls of the `methods`, which are taken to be made at start-up. `files` import a chat framework."""
     interpreter = app.interpreter
     sites: dict[tuple[SourceFile, Node], list[Node]] = {}
     for call in app.calls_of(*sorted(methods)):
@@ -30,9 +39,82 @@ def read_registrations(app: Application, files: set[SourceFile], methods: set[st
     for (file, function), within in sites.items():
         read_function(app, file, function)
         _read_callers(app, file, function, [site for site in within if syntax.text(site) in _NAMING], _CALLER_LEVELS)
+    for call in app.calls_of(*sorted(methods)):
+        _read_if_missed(app, call, client_of)
+        _read_if_unnamed(app, call, client_of)
+    for call in app.calls_of(*_GIVEN_THE_EMITTER) if methods else ():
+        _read_stream(app, call, client_of)
     clear = {each.node.id for each in interpreter.listenings if is_clear(each)}
     distinct = {_identity(each): each for each in interpreter.listenings if is_clear(each) or each.node.id not in clear}
     return list(distinct.values())
+
+
+def _read_if_missed(app: Application, call: Site, client_of: ClientOf) -> None:
+    """A callback may register it, as that of `ready` does, and the client may be a parameter without a type."""
+    listenings, method = app.interpreter.listenings, syntax.callee(call.node).child_by_field_name("property")
+    if method is None or call.receiver is None or not call.written or any(each.node == method for each in listenings):
+        return
+    if (client := client_of(call, call.receiver, call.written[0])) is None or _is_left_out(app, call):
+        return
+    with starting(app):
+        # Read as a whole, a loop in the callback pairs each name with its own listener.
+        around = slicing.function_around(call.file, call.node)
+        if around is not None and around.type in ("arrow_function", "function_expression"):
+            callback = Site(app.interpreter, call.file, around, call.name).value(around)
+            if isinstance(callback, Func):
+                app.interpreter.read(callback, None)
+        if not any(each.node == method for each in listenings):
+            arguments = [call.value(each) for each in call.written]
+            listenings.append(Listening(members.step(client, call.name), arguments, call.scope(), method))
+
+
+def _is_left_out(app: Application, call: Site) -> bool:
+    return call.owner is not None and not any(_made(app, call.owner))
+
+
+def _read_if_unnamed(app: Application, call: Site, client_of: ClientOf) -> None:
+    """A function that gets the event as a parameter is read from where it is called."""
+    listenings, method = app.interpreter.listenings, syntax.callee(call.node).child_by_field_name("property")
+    unnamed = [each for each in listenings if each.node == method and not _names_its_event(each)]
+    if call.name in ADDS_A_LISTENER and unnamed and call.receiver and client_of(call, call.receiver, call.written[0]):
+        before = len(listenings)
+        read_with_callers(app, call.file, outermost(call.node))
+        if any(each.node == method for each in listenings[before:]):
+            # What was read without its caller says less than these do.
+            listenings[:] = [each for each in listenings if each not in unnamed or not each.scope.frame.is_by_types]
+
+
+def _names_its_event(listening: Listening) -> bool:
+    return all(isinstance(each, Lib) or HOLE not in (guess(each) or HOLE) for each in listed(listening.arguments[0]))
+
+
+def _read_stream(app: Application, call: Site, client_of: ClientOf) -> None:
+    """`fromEvent(client, name)` and its like are noted as `client.on(name, listener)`."""
+    if len(call.written) < 2 or call.written[0].type == "string" or call.written[1].type in syntax.FUNCTIONS:
+        return
+    is_a_function = call.receiver is None or syntax.text(call.receiver).lower() in ("events", "eventemitter")
+    if (is_a_function or call.name == "fromEvent") and (client := client_of(call, *call.written[:2])):
+        if _is_left_out(app, call):
+            return
+        with starting(app):
+            arguments = [call.argument(1), _subscribers(call)]
+        app.interpreter.listenings.append(Listening(members.step(client, "on"), arguments, call.scope(), call.node))
+
+
+def _subscribers(stream: Site) -> Value:
+    operands: list[Node] = []
+    link, is_piped = stream.node, False
+    while (access := syntax.wrapped(link)[1]).type in syntax.ACCESSES and (call := syntax.call_of(access)):
+        link, given = call, syntax.arguments(call)
+        if syntax.member_name(access) == "subscribe":
+            values = [stream.value(each) for each in [*operands, *given]]
+            functions: list[Value] = [*dict(calls.functions_in(values))]
+            # An operator may hand on something other than the payload, so the stream is also fed an unknown value.
+            feed = Lib("rxjs", "Subject.next", origin=Streams.made_at(stream.node))
+            return join([*functions, feed] if is_piped or not functions else functions)
+        operands += [one for each in given if each.type == "call_expression" for one in syntax.arguments(each)]
+        is_piped = True
+    return Unknown(f"the code that takes the events of {stream.name} in {stream.file.path}")
 
 
 def _identity(listening: Listening) -> Hashable:

@@ -1,12 +1,12 @@
 """Slack's Bolt, plain or behind decorators."""
 
-from migrator.frameworks.bolt import decorators, payload, reader
+from migrator.frameworks.bolt import decorators, overlaps, payload, reader
 from migrator.frameworks.records import Bot, Found, Framework
 
 
 def _read(bot: Bot, found: Found) -> None:
-    reader.read(bot, found)
-    decorators.read(bot, found)
+    matchers = [*reader.read(bot, found), *decorators.read(bot, found)]
+    overlaps.add_to(bot.app, found.entries, matchers)
 
 
 FRAMEWORK = Framework(
@@ -18,7 +18,7 @@ FRAMEWORK = Framework(
     packages=("@slack/bolt",),
     decorator_packages=("nestjs-slack-bolt", "nestjs-slack", "nestjs-slack-", "@xpr/"),
     shape=(("Command",),),
-    registers=("command", "action", "view", "use"),
+    registers=("command", "action", "view", "options", "use"),
     joins_handlers=True,
     adapter="bolt",
     replayed_guards=("middleware", "check"),  # Bolt's dispatcher knows nothing of Nest's guards

@@ -4,16 +4,22 @@ import re
 
 from migrator.analysis.values import Applied, Const, Obj, Regex, Value, guess, listed
 from migrator.frameworks import decorated, registered
-from migrator.frameworks.bolt import payload
+from migrator.frameworks.bolt import overlaps, payload
 from migrator.frameworks.bolt import reader as bolt
 from migrator.frameworks.records import Bot, Entry, Found, Listener
 from migrator.nest.decorators import Decorator
 from migrator.typescript import syntax
 
-_KINDS = {"command": r"command|slash|cmd", "modal": r"view|modal|submission", "button": r"action|button|interactivity"}
+_KINDS = {
+    "command": r"command|slash|cmd",
+    "modal": r"view|modal|submission",
+    "button": r"action|button|interactivity",
+    "select": r"^(?:on|slack|bolt)*options$|blocksuggestion",
+}
 
 
-def read(bot: Bot, found: Found) -> None:
+def read(bot: Bot, found: Found) -> list[overlaps.Matcher]:
+    matchers: list[overlaps.Matcher] = []
     app, listenings, index = bot.app, bot.listenings, bot.app.project.index
     using = [*bot.files_using(found.framework), *index.files_importing("@slack/")]
     files = [*using, *index.files_naming(*decorated.DEFINES_A_DECORATOR)] if using else []
@@ -31,13 +37,13 @@ def read(bot: Bot, found: Found) -> None:
             is_slack = decorator.package or "lack" in decorator.name or owner.file in using
             if kind == "command" and not is_slack and not isinstance(pattern, Regex) and not is_slashed:
                 continue
-            handler = decorated.handler(app, info, owner, node, payload.command_arguments)
+            handler = decorated.handler(app, info, owner, node, _arguments(kind, decorator))
             if kind != "command":
-                handler.arguments = payload.interaction_arguments if kind == "modal" else payload.action_arguments
                 handler.protections = []
                 found.listeners.append(Listener(kind, bolt.patterns(decorator.argument()), handler, "slack"))
                 continue
             handler.protections += registered.global_middleware(app, listenings, handler, bolt.PACKAGES)
+            matchers += overlaps.matchers(pattern, handler)
             wrapper = decorator.package if decorator.package == "nestjs-slack-bolt" else None
             description = guess(decorator.setting("description"))
             names = [
@@ -54,6 +60,17 @@ def read(bot: Bot, found: Found) -> None:
                 found.entries.append(
                     Entry(found.framework, None, decorator.line, handler, description, wrapper=wrapper, is_guess=True)
                 )
+    return matchers
+
+
+def _arguments(kind: str, decorator: Decorator) -> decorated.Payload:
+    if kind == "command":
+        return payload.command_arguments
+    if kind == "select":
+        return payload.options_arguments
+    if decorator.package is None:
+        return payload.interaction_arguments if kind == "modal" else payload.guessed_arguments
+    return payload.view_arguments if kind == "modal" else payload.action_arguments
 
 
 def _pattern(decorator: Decorator) -> Value:

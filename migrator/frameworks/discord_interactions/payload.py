@@ -7,9 +7,9 @@ from migrator.analysis.values import (
     INPUT,
     REPLY,
     TEAM,
+    UNDEFINED,
     USER,
     USER_NAME,
-    Const,
     Items,
     Obj,
     Value,
@@ -29,11 +29,11 @@ def command(typed: Typed) -> Obj:
     chosen: Value = data(INPUT)
     for word in reversed(words):
         chosen = Items([payload({"name": word, "options": chosen}, data(INPUT))])
-    return _interaction(A_COMMAND, {"name": name, "options": chosen, "custom_id": Const("")}, typed)
+    return _interaction(A_COMMAND, {"name": name, "options": chosen, "custom_id": UNDEFINED}, typed)
 
 
 def component(typed: Typed) -> Obj:
-    return _interaction(join([_COMPONENT, _MODAL]), {"name": Const(""), "custom_id": typed.command}, typed)
+    return _interaction(join([_COMPONENT, _MODAL]), {"name": UNDEFINED, "custom_id": typed.command}, typed)
 
 
 def _interaction(of_kind: Value, content: dict[str, Value], typed: Typed) -> Obj:

@@ -4,16 +4,18 @@ from migrator.analysis import command_text
 from migrator.analysis.values import (
     CALLER,
     CHANNEL,
+    HOLE,
     INPUT,
     LIVE,
     TEAM,
+    UNDEFINED,
     USER,
     USER_NAME,
-    Const,
     Lib,
     Obj,
     Value,
     guess,
+    options,
 )
 from migrator.frameworks.discord_commands import A_COMMAND
 from migrator.frameworks.discord_requests import ASKS_FOR_A_WORD, words_of
@@ -26,8 +28,23 @@ _TYPES = {
 }
 
 
+INTERACTION, DISPATCH, PACKET = "interactioncreate", "interaction_create", "raw"
+
+
+def event_names(event: Value) -> set[str | None]:
+    """In lower case, so that an enum's member is spelled as its value is. None stands for one that cannot be read."""
+    names = [each.method if isinstance(each, Lib) else guess(each) for each in options(event) if each is not UNDEFINED]
+    return {name.lower() if name and HOLE not in name and name != "[computed]" else None for name in names}
+
+
 def is_interaction_event(event: Value) -> bool:
-    return (event.method if isinstance(event, Lib) else guess(event) or "").lower() == "interactioncreate"
+    return INTERACTION in event_names(event)
+
+
+def is_payload_event(event: Value) -> bool | None:
+    """Whether it carries an interaction, as an object or as the gateway sent it. None if that cannot be read."""
+    names = event_names(event)
+    return True if names & {INTERACTION, DISPATCH, PACKET} else None if None in names else False
 
 
 def discord_interaction(typed: Typed, kind: str = "ChatInputCommandInteraction") -> Obj:
@@ -47,6 +64,7 @@ def discord_interaction(typed: Typed, kind: str = "ChatInputCommandInteraction")
         "memberPermissions": Lib("discord.js", f"{kind}.memberPermissions", taint=LIVE | CALLER),
         "options": Lib("discord.js", f"{kind}.options", taint=LIVE | INPUT, held=typed.asked),
         "customId": typed.command,
+        "commandName": UNDEFINED,
     }
     if kind in _TYPES:
         name, *words = words_of(typed)
@@ -55,6 +73,7 @@ def discord_interaction(typed: Typed, kind: str = "ChatInputCommandInteraction")
         fields |= {
             "type": _TYPES[kind],
             "commandName": name,
+            "customId": UNDEFINED,
             # That no subcommand was read does not show that there is none.
             "options": payload(getters if words else {}, fields["options"], typed.reads),
         }
@@ -68,6 +87,4 @@ def command_arguments(typed: Typed) -> list[Value]:
 
 
 def component_arguments(typed: Typed) -> list[Value]:
-    interaction = discord_interaction(typed, "ButtonInteraction")
-    interaction.fields["commandName"] = Const("")
-    return [interaction]
+    return [discord_interaction(typed, "ButtonInteraction")]

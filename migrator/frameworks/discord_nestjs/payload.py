@@ -11,6 +11,7 @@ from migrator.analysis.values import (
 )
 from migrator.frameworks import discord_options
 from migrator.frameworks.discord_js.payload import discord_interaction
+from migrator.frameworks.payloads import optional
 from migrator.frameworks.records import Typed
 from migrator.nest.decorators import Decorator, find
 
@@ -40,7 +41,7 @@ def parameter(
     if any(each.name == "EventParams" for each in written):
         return Items([interaction])
     # Versions 3 and 4 pass either the interaction or a context that holds it.
-    interaction.fields["interaction"] = discord_interaction(typed, kind)
+    interaction.fields["interaction"] = optional(discord_interaction(typed, kind))
     return interaction
 
 

@@ -3,8 +3,9 @@
 from migrator.analysis import declared, names
 from migrator.analysis.classes import ClassInfo
 from migrator.analysis.values import DATA, LIVE, Applied, Class, Func, Lib, Value, fields_of, guess, listed
+from migrator.effects.trace import frames_below
 from migrator.frameworks import decorated, discord_commands, discord_js, discord_options
-from migrator.frameworks.discord_js.payload import command_arguments, is_interaction_event
+from migrator.frameworks.discord_js.payload import command_arguments, component_arguments, is_interaction_event
 from migrator.frameworks.discord_nestjs import payload
 from migrator.frameworks.discord_nestjs.payload import PACKAGE
 from migrator.frameworks.records import Bot, Entry, Found, Handler, Listener, Option, Protection, Typed
@@ -32,7 +33,7 @@ def read(bot: Bot, found: Found) -> None:
             _read_included(app, included, [command.text() or ""], inherited, found)
     for info, owner, node, decorators in decorated.methods(app, bot.files_using(found.framework)):
         if any(is_interaction_event(each.argument()) for each in find(decorators, PACKAGE, "On", "Once")):
-            handler = decorated.handler(app, info, owner, node, command_arguments, payload.component_parameter)
+            handler = decorated.handler(app, info, owner, node, component_arguments, payload.component_parameter)
             found.listeners.append(Listener("modal", [], handler, "discord"))
             of_all.append(decorated.handler(app, info, owner, node, command_arguments, payload.parameter))
     discord_commands.add_listeners_of_all(app, found, discord_js.FRAMEWORK, of_all)
@@ -73,6 +74,16 @@ def _read_command(
         name = "/" + " ".join([*words, command.text() or ""])
         description = guess(command.setting("description"))
         found.entries.append(Entry(found.framework, name, command.line, handler, description, options))
+        found.listeners += _of_its_controls(app, handler)
+
+
+def _of_its_controls(app: Application, command: Handler) -> list[Listener]:
+    """Its collectors get each control that it shows, or that they show in their turn."""
+    if not command.also:
+        return []
+    frames = frames_below(command.read(app.interpreter, Typed(DATA)))
+    ids = [each.id for frame in frames for each in frame.components]
+    return [Listener("button", ids, each, "discord") for each in command.also] if ids else []
 
 
 def _marks_a_handler(app: Application, decorator: Decorator) -> bool:
@@ -88,7 +99,7 @@ def _names(app: Application, decorator: Decorator, key: str) -> bool:
 def _collectors(app: Application, decorators: list[Decorator]) -> list[Handler]:
     classes = [each for decorator in find(decorators, PACKAGE, "UseCollectors") for each in decorator.arguments]
     return [
-        decorated.handler(app, each.info, each.info, node, command_arguments, payload.component_parameter)
+        decorated.handler(app, each.info, each.info, node, component_arguments, payload.component_parameter)
         for each in classes
         if isinstance(each, Class)
         for _, node in each.info.methods

@@ -18,6 +18,10 @@ def command_arguments(typed: Typed) -> list[Value]:
     return [Items([discord_interaction(typed)])]
 
 
+def component_arguments(typed: Typed) -> list[Value]:
+    return [Items([discord_interaction(typed, "ButtonInteraction")])]
+
+
 def option_type(decorator: Decorator, others: list[Decorator], field: Node) -> str | None:
     is_option = decorator.package == "necord" and decorator.name.endswith("Option")
     return decorator.name.removesuffix("Option").lower() if is_option else None

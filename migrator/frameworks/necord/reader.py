@@ -1,6 +1,5 @@
 """necord: slash commands, subcommands and their groups, and the listeners of components."""
 
-from dataclasses import replace
 from functools import partial
 
 from tree_sitter import Node
@@ -36,17 +35,17 @@ def read(bot: Bot, found: Found) -> None:
                     info,
                     owner,
                     node,
-                    found.framework.payload,
+                    payload.component_arguments,
                     partial(payload.parameter, "ModalSubmitInteraction" if kind == "modal" else "ButtonInteraction"),
                 )
                 pattern = decorator.setting("customId") if fields_of(decorator.argument()) else decorator.argument()
                 found.listeners.append(Listener(kind, [pattern], handler, "discord"))
-            elif decorator.name == "On" and is_interaction_event(decorator.argument()):
+            elif decorator.name in ("On", "Once") and is_interaction_event(decorator.argument()):
                 handler = decorated.handler(
-                    app, info, owner, node, found.framework.payload, partial(payload.parameter, "ButtonInteraction")
+                    app, info, owner, node, payload.component_arguments, partial(payload.parameter, "ButtonInteraction")
                 )
                 found.listeners.append(Listener("button", [], handler, "discord"))
-                of_all.append(replace(handler, arguments=found.framework.payload))
+                of_all.append(decorated.handler(app, info, owner, node, found.framework.payload))
     discord_commands.add_listeners_of_all(app, found, discord_js.FRAMEWORK, of_all)
 
 

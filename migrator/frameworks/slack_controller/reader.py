@@ -9,8 +9,11 @@ from migrator.analysis.command_text import any_command
 from migrator.analysis.values import DATA, Const, Value
 from migrator.effects.trace import frames_below
 from migrator.frameworks import controllers, payloads
+from migrator.frameworks.bolt.presses import listener_of_all
 from migrator.frameworks.controllers import Route
-from migrator.frameworks.records import Bot, Entry, Found, Handler, Listener, Typed
+from migrator.frameworks.records import Bot, Entry, Found, Handler, Typed
+from migrator.frameworks.slack_controller import message_adapter
+from migrator.frameworks.slack_controller.interactions import takes_interactions
 from migrator.frameworks.slack_controller.payload import slack_interaction_form
 from migrator.frameworks.slack_manifest import Declared
 from migrator.plan.metadata.words import split
@@ -27,6 +30,7 @@ _GENERIC_SEGMENT = re.compile(r"slack|api|v\d+|(?:slash-?)?(?:commands?)?|webhoo
 
 
 def read(bot: Bot, found: Found) -> None:
+    message_adapter.read(bot, found)
     index = bot.app.project.index
     if not (bot.manifest or index.files_naming("response_type", "response_url") or bot.mentions("slack")):
         return
@@ -72,11 +76,17 @@ def _read_route(route: Route, declared: list[Declared], found: Found) -> bool:
     """Whether it takes interactions."""
     handler, probe = route.handler(payloads.slack_command, is_json=False), Typed(any_command())
     handler.read(route.app.interpreter, probe)
-    if "payload" in probe.reads:
-        found.listeners.append(Listener("button", [], route.handler(slack_interaction_form, is_json=False), "slack"))
-    if declared or _takes_commands(probe.reads, route):
+    takes_commands = bool(declared) or _takes_commands(probe.reads, route)
+    is_interactive = "payload" in probe.reads or takes_interactions(
+        route,
+        is_for_slack=bool(_words_of_code(route) & _FOR_SLACK),
+        has_other_traffic=takes_commands or bool(probe.reads & {"event", "challenge"}),
+    )
+    if is_interactive:
+        found.listeners.append(listener_of_all(route.handler(slack_interaction_form, is_json=False, is_parsed=True)))
+    if takes_commands:
         _add_commands(route, handler, declared, found)
-    return "payload" in probe.reads
+    return is_interactive
 
 
 def _add_commands(route: Route, handler: Handler, declared: list[Declared], found: Found) -> None:

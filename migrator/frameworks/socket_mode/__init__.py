@@ -2,6 +2,7 @@
 
 from migrator.frameworks.records import Framework
 from migrator.frameworks.socket_mode import payload, reader
+from migrator.nest.boot import ADDS_A_LISTENER
 
 FRAMEWORK = Framework(
     name="socket-mode",
@@ -10,7 +11,7 @@ FRAMEWORK = Framework(
     read=reader.read,
     payload=payload.command_arguments,
     packages=("@slack/socket-mode",),
-    registers=("on",),
+    registers=ADDS_A_LISTENER,
     replayed_guards=("middleware", "check"),
     adapter="socket-mode",
 )

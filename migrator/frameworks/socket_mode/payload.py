@@ -1,5 +1,21 @@
-"""What the client hands to a listener: `body` and `ack` are as Bolt's."""
+"""What the client hands to a listener. Only that of `slack_event` is told the envelope's type."""
 
-from migrator.frameworks.bolt.payload import command_arguments, interaction_arguments
+from migrator.analysis.values import Const, Lib, Obj, Value
+from migrator.frameworks.bolt.payload import BOLT
+from migrator.frameworks.payloads import payload, slack_command, slack_interaction
+from migrator.frameworks.records import Typed
 
-__all__ = ["command_arguments", "interaction_arguments"]
+COMMANDS, INTERACTIONS, ANY_ENVELOPE = "slash_commands", "interactive", "slack_event"
+
+
+def command_arguments(typed: Typed, event: str = COMMANDS) -> list[Value]:
+    return _envelope(slack_command(typed), COMMANDS, event)
+
+
+def interaction_arguments(typed: Typed, event: str = INTERACTIONS) -> list[Value]:
+    return _envelope(slack_interaction(typed), INTERACTIONS, event)
+
+
+def _envelope(body: Obj, kind: str, event: str) -> list[Value]:
+    told: dict[str, Value] = {"type": Const(kind)} if event == ANY_ENVELOPE else {}
+    return [payload({"body": body, "ack": Lib(BOLT, "ack"), **told})]
