@@ -242,6 +242,8 @@ def _names(key: Value, name: str, scope: Scope, node: Node) -> bool | None:
 
 
 def item(value: Value, index: int) -> Value:
+    if is_nullish(value):
+        return UNDEFINED
     if isinstance(value, Union):
         return join([item(option, index) for option in value.options], value.taint & ~LIVE)
     if isinstance(value, command_text.CommandText):

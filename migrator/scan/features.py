@@ -86,11 +86,7 @@ class FeatureFinder:
             found = routes.commands_of(self._app.interpreter, entry, manifest, self.diagnostics)
             if entry.name is None:
                 # What gets every command leaves to another handler those that it has by name.
-                taken = {
-                    each.name
-                    for each in entries
-                    if each.declared_handler or (each.platform == entry.platform != "slack")
-                }
+                taken = {each.name for each in entries if self._hears_the_same(each, entry)}
                 found = [each for each in found if each.command not in taken]
             same += [each for each in found if all(each.command != known.command for known in same)]
         for commands in by_handler.values():
@@ -117,6 +113,13 @@ class FeatureFinder:
                 holder = holder.parent
             held[name] = holder and guess(holder.values[name])
         return frozenset(held.items())
+
+    def _hears_the_same(self, named: Entry, of_all: Entry) -> bool:
+        """On Slack, each route and each app has commands of its own."""
+        if named.declared_handler or named.platform == of_all.platform != "slack":
+            return True
+        is_a_listener = named.origin is of_all.origin and of_all.route is None and not of_all.is_guess
+        return is_a_listener and self._app.modules.share_an_app(named.handler.host, of_all.handler.host)
 
     def _joined(self, entries: list[Entry]) -> list[Entry]:
         """Bolt and Telegraf run every handler that one bot has for a command, so together they are that command."""

@@ -8,7 +8,7 @@ A case is `what /go does ¦ what the bot registers ¦ top-level code`, and `save
 
 import pytest
 
-from tests.bots import READ_ONLY, commands, go, kinds, plan_of
+from tests.bots import READ_ONLY, bolt_bot, commands, go, kinds, plan_of
 
 PLATFORMS = {
     "telegraf": (
@@ -168,6 +168,7 @@ HARMLESS = {
     """,
     "bolt": r"""
         SHOW('day') ¦ bot.action(new RegExp(/^night/), save);
+        SHOW('day') ¦ bot.action(/.*/, ({ body }) => body.actions[0].action_id === 'night' && save());
     """,
 }
 
@@ -270,3 +271,11 @@ def test_necord_takes_an_id_for_a_route(tmp_path, route, id, is_taken):
     assert kinds(commands(plan_of(tmp_path, NECORD.format(route=route, id=id)))["/go"]) == (
         {"write"} if is_taken else set()
     )
+
+
+def test_a_listener_of_every_command_adds_no_twin_of_one_that_has_its_own(tmp_path):
+    members = "log() { this.app.command(/.*/, ({ command, respond }) => command.command === '/go' && respond('a')); }"
+    plan = plan_of(
+        tmp_path, bolt_bot("writeFileSync('a', 'b');", top="import { writeFileSync } from 'fs';", members=members)
+    )
+    assert [each.form for id, each in commands(plan).items() if id.startswith("/go")] == ["write_tool"]
