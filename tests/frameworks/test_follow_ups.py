@@ -15,14 +15,14 @@ PLATFORMS = {
         "import { Composer, deunionize, Markup, Scenes, Telegraf } from 'telegraf';"
         " import { callbackQuery, message } from 'telegraf/filters'; import { Keyboard } from 'telegram-keyboard';",
         "const bot = new Telegraf<any>('t');",
-        "bot.command('go', async (ctx) => { BODY });",
+        "bot.command('go', async (ctx, next) => { BODY });",
         "await ctx.reply('a', Markup.inlineKeyboard([Markup.button.callback('A', ID)]));",
     ),
     "grammy": (
         "import { Bot, Composer, InlineKeyboard, Keyboard } from 'grammy'; import { Menu } from '@grammyjs/menu';"
         " import { createConversation } from '@grammyjs/conversations'; import { Router } from '@grammyjs/router';",
         "const bot = new Bot<any>('t');",
-        "bot.command('go', async (ctx) => { BODY });",
+        "bot.command('go', async (ctx, next) => { BODY });",
         "await ctx.reply('a', { reply_markup: new InlineKeyboard().text('A', ID) });",
     ),
     "plain telegram": (
@@ -67,6 +67,7 @@ CHANGING = {
         ctx.scene.enter('s'); ¦ fill(s); ¦ SCENE function fill(scene: Scenes.BaseScene) { scene.on('text', save); }
         ctx.scene.enter('s'); ¦ part.on('text', save); ¦ const part = new Composer(); new Scenes.WizardScene('s', part);
         ctx.scene.enter('elsewhere');
+        return next(); ¦ bot.command(/.*/, save);
         ctx.scene.enter('s'); ¦ ¦ new Scenes.WizardScene('s', () => {}, new Composer().on('text', save));
         SHOW(`lang_${ctx.payload}`) ¦ bot.action(/_(en|ru)$/, save);
         SHOW(`lang:${ctx.payload}`) ¦ bot.action(/^(\w+):(en|ru)$/, save);
@@ -119,6 +120,7 @@ CHANGING = {
     "plain telegram": r"""
         SHOW('day') ¦ bot.on('callback_query', (query) => query.data === 'day' && save());
         SHOW('day') ¦ bot.addListener('callback_query', save);
+        SHOW('day') ¦ bot.once('callback_query', save);
         await bot.sendMessage(msg.chat.id, 'a'); ¦ bot.onText(/go/, save);
         const text = msg.text ?? msg.caption; if (msg.photo) save();
     """,

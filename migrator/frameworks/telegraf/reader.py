@@ -118,9 +118,7 @@ def _read_decorators(bot: Bot, found: Found) -> list[telegraf_chain.Link]:
                 found.listeners.append(Listener("scene", [as_scene[0].argument()], handler, "telegram"))
             elif decorator.name in ("Action", "CallbackQuery"):
                 found.listeners.append(Listener("button", listed(decorator.argument()), handler, "telegram"))
-            elif decorator.name in ("Use", "On") or (
-                decorator.name == "Hears" and _hears_any_command(decorator.argument())
-            ):
+            elif decorator.name in ("Use", "On") or _hears_any_command(decorator.name.lower(), decorator.argument()):
                 written = syntax.decorators(node)
                 if decorator.name == "On" and _names_a_button(decorator.argument(), written):
                     found.listeners.append(Listener("button", [], handler, "telegram"))
@@ -149,9 +147,8 @@ def _read_calls(listenings: list[Listening], found: Found) -> list[telegraf_chai
         method, first = each.on.method, each.arguments[0]
         handler = registered.handler_of(each, each.arguments[-1], found.framework.payload)
         handler.protections = registered.middleware(each, int(method not in _BUILT_IN))
-        if (method == "on" and telegraf_chain.hears_text(first, written_arguments(each.node)[:1])) or (
-            method == "hears" and _hears_any_command(first)
-        ):
+        hears_text = method == "on" and telegraf_chain.hears_text(first, written_arguments(each.node)[:1])
+        if hears_text or _hears_any_command(method, first):
             links.append(telegraf_chain.Link("textListener", handler, is_listener=True))
         # grammY's `start` takes options, and begins to poll.
         for name in _names(method, first) if "grammy" not in each.on.package or method != "start" else ():
@@ -193,8 +190,9 @@ def _source(trigger: Value) -> str | None:
     return trigger.source if isinstance(trigger, Regex) else None
 
 
-def _hears_any_command(pattern: Value) -> bool:
-    return isinstance(pattern, Regex) and _is_slashed(pattern) and not registered.slashed_names(pattern)
+def _hears_any_command(method: str, pattern: Value) -> bool:
+    is_for_commands = method == "command" or (method == "hears" and _is_slashed(pattern))
+    return isinstance(pattern, Regex) and is_for_commands and not _names(method, pattern)
 
 
 def _is_slashed(pattern: Value) -> bool:

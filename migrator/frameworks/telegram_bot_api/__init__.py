@@ -10,7 +10,7 @@ FRAMEWORK = Framework(
     read=reader.read,
     payload=payload.message_arguments,
     packages=("node-telegram-bot-api",),
-    registers=("onText", "on", "addListener"),
+    registers=("onText", "on", "once", "addListener"),
     joins_handlers=True,
     adapter="telegram-bot-api",
 )
