@@ -95,7 +95,7 @@ def handler(
             values.append((parameter and parameter(typed, decorators_of(owner, each), by_type)) or by_type)
         return values
 
-    called_as = called_as or dispatch.of(info, owner, node)
+    called_as = called_as or dispatch.of(info, owner, node, app.dispatches)
     protections, before = enhancers.around(app, info, owner, node, payload(Typed(DATA)), called_as)
     place = node.child_by_field_name("name") or node
     return Handler(owner.file, place, info, function, arguments if parameter else payload, protections, before=before)

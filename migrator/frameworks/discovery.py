@@ -16,12 +16,12 @@ from migrator.analysis.values import DATA, Applied, Instance, Items, Lib, Obj, V
 from migrator.frameworks import argument_parsers, discord_commands, discord_js, forks, socket_mode
 from migrator.frameworks.discord_js.payload import is_payload_event
 from migrator.frameworks.discord_js.reader import listeners_of_all
+from migrator.frameworks.error_handlers import error_handlers
 from migrator.frameworks.records import Bot, Entry, Found, Framework, Listener
 from migrator.frameworks.slack_manifest import Declared
 from migrator.frameworks.socket_mode.reader import is_envelope_event
 from migrator.nest.application import Application
 from migrator.nest.boot import ADDS_A_LISTENER, read_registrations
-from migrator.nest.error_handlers import error_handlers
 from migrator.nest.sites import Site
 from migrator.plan.decisions import CommandDecision
 from migrator.problems import Diagnostic
@@ -49,7 +49,8 @@ class Commands:
 
 def load_application(project: Project, libraries: Libraries) -> Application:
     forks.read_as_originals(project, FRAMEWORKS)
-    return Application(project, libraries, [_answer])
+    dispatches = {each.decorator_packages[0]: each.dispatch for each in FRAMEWORKS if each.dispatch}
+    return Application(project, libraries, [_answer], dispatches)
 
 
 def find_commands(
@@ -110,7 +111,7 @@ def _add_bystanders(bot: Bot, found: Found) -> None:
     app, framework = bot.app, found.framework
     kin = [each for each in FRAMEWORKS if each.platform == framework.platform]
     files = dict.fromkeys(file for each in kin for file in bot.files_using(each))
-    on_error = list(error_handlers(app, files, lambda package: any(each.owns(package) for each in kin)))
+    on_error = list(error_handlers(app, files, kin))
     for handler in {id(each.handler): each.handler for each in found.entries}.values():
         handler.before += [run for site, run in on_error if app.modules.share_an_app(site.owner, handler.host)]
     if framework.platform == "discord" and framework is not discord_js.FRAMEWORK:

@@ -16,6 +16,7 @@ from migrator.analysis.interpreter import Interpreter
 from migrator.analysis.values import FALSE, Func, Lib, Obj, Regex, Value
 from migrator.frameworks.slack_manifest import Declared
 from migrator.nest.application import Application
+from migrator.nest.dispatch import Dispatch
 from migrator.nest.enhancers import Protection, Run
 from migrator.plan.decisions import CommandDecision
 from migrator.plan.metadata.words import split
@@ -47,6 +48,8 @@ class Framework:
     listens_with: str = ".*"  # a pattern for its exports that take commands, where others only serve to send
     shape: tuple[tuple[str, ...], ...] = ()  # a bot uses a decorator of each group from a fork of the first of those
     registers: tuple[str, ...] = ()  # the methods that take a listener when the bot starts
+    catches: tuple[tuple[str, str], ...] = ()  # each client, with its method that takes the handler of all errors
+    dispatch: Dispatch | None = None  # how the first of `decorator_packages` calls a handler, if its source was checked
     answer: Callable[[Scope, Lib, list[Value], Node], Value | None] | None = None  # results of its own functions
     joins_handlers: bool = False  # it runs every handler that one bot has for a command
     is_underlying: bool = False  # a command that another framework has too is that one's

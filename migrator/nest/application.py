@@ -1,6 +1,6 @@
 """A repository as Nest would put it together."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from tree_sitter import Node
 
@@ -12,6 +12,7 @@ from migrator.analysis.values import Applied, Class, Func, Items, Lib, Union, Va
 from migrator.nest import created, execution_context, metadata
 from migrator.nest.conventions import BotConventions
 from migrator.nest.decorators import decorated_with, is_wrapped, run_wrappers
+from migrator.nest.dispatch import Dispatch
 from migrator.nest.injection import Injector
 from migrator.nest.messaging import Consumer, Messaging
 from migrator.nest.modules import Modules
@@ -27,8 +28,15 @@ Extension = Callable[[Scope, Lib, list[Value], Node], Value | None]
 
 
 class Application:
-    def __init__(self, project: Project, libraries: Libraries, extensions: Sequence[Extension] = ()) -> None:
+    def __init__(
+        self,
+        project: Project,
+        libraries: Libraries,
+        extensions: Sequence[Extension],
+        dispatches: Mapping[str, Dispatch],
+    ) -> None:
         self.project = project
+        self.dispatches = dispatches  # by the package whose decorator marks a handler
         self._extensions = extensions
         self.applied: list[Applied] = []  # the decorators that the home-made one being opened has called
         self.opening = 0  # for how many classes and members the decorators are being opened
@@ -70,7 +78,7 @@ class Application:
             return value
         if (changed := execution_context.changed_type(callee)) is not None:
             return calls.call(changed, arguments, scope, node)
-        if (value := metadata.deliver(callee, arguments, self.calls_of)) is not None:
+        if (value := metadata.deliver(callee, arguments, self.calls_of, self.dispatches)) is not None:
             return value
         name = callee.path
         if callee.package.startswith("@nestjs/"):

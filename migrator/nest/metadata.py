@@ -1,6 +1,6 @@
 """What a Reflector finds on a handler or its class, where every decorator that could set it is understood."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 
 from tree_sitter import Node
@@ -8,7 +8,6 @@ from tree_sitter import Node
 from migrator.analysis import expressions
 from migrator.analysis.classes import ClassInfo
 from migrator.analysis.values import UNDEFINED, Applied, Const, Items, Lib, Token, Value, string_of, use
-from migrator.nest import dispatch
 from migrator.nest.decorators import Decorator, decorators_of, find, is_wrapped
 from migrator.nest.sites import Site
 from migrator.typescript import syntax
@@ -23,8 +22,13 @@ class Target(Value):
     taint: int = 0
 
 
-def deliver(callee: Lib, arguments: list[Value], calls_of: Callable[..., list[Site]]) -> Value | None:
-    """The constant that is surely there. None for anything else, also for metadata that seems to be missing."""
+def deliver(
+    callee: Lib, arguments: list[Value], calls_of: Callable[..., list[Site]], checked: Collection[str]
+) -> Value | None:
+    """The constant that is surely there. None for anything else, also for metadata that seems to be missing.
+
+    The decorators of the `checked` packages are known to set none of the bot's keys.
+    """
     key, given = expressions.argument(arguments, 0), expressions.argument(arguments, 1)
     name = callee.path.removeprefix("new ") if callee.package == "@nestjs/core" else None
     if name == "Reflector.get":
@@ -35,19 +39,19 @@ def deliver(callee: Lib, arguments: list[Value], calls_of: Callable[..., list[Si
         return None
     use(key)
     for target in targets:
-        found = _value_on(target, key) if isinstance(target, Target) else None
+        found = _value_on(target, key, checked) if isinstance(target, Target) else None
         if found is not UNDEFINED:
             return found if isinstance(found, Const) and not _may_be_set_by_hand(key, calls_of) else None
     return None
 
 
-def _value_on(target: Target, key: Value) -> Value | None:
+def _value_on(target: Target, key: Value, checked: Collection[str]) -> Value | None:
     """UNDEFINED if it surely has none, and None if that is not known."""
     lineage = target.info.lineage
     of_classes = [decorators_of(each) for each in lineage]
     # A decorator of the class may reach its methods too.
     if any(each.file.damaged for each in lineage) or not all(
-        _is_understood(one) for each in of_classes for one in each
+        _is_understood(one, checked) for each in of_classes for one in each
     ):
         return None
     if target.method is None:
@@ -59,7 +63,7 @@ def _value_on(target: Target, key: Value) -> Value | None:
     if owner is None or owner.members[name] != [target.method] or is_wrapped(owner, target.method):
         return None
     decorators = decorators_of(owner, target.method)
-    return _set_by(decorators, key) if all(map(_is_understood, decorators)) else None
+    return _set_by(decorators, key) if all(_is_understood(each, checked) for each in decorators) else None
 
 
 def _set_by(decorators: list[Decorator], key: Value) -> Value | None:
@@ -71,12 +75,12 @@ def _set_by(decorators: list[Decorator], key: Value) -> Value | None:
     return value if is_certain and isinstance(value, Const) and value.value is not None else None
 
 
-def _is_understood(decorator: Decorator) -> bool:
+def _is_understood(decorator: Decorator, checked: Collection[str]) -> bool:
     if decorator.package is None:
         return decorator.made is not None and _is_always_applied(decorator.made)
     # What `Reflector.createDecorator` of @nestjs/core makes may have any key.
     is_nests_own = decorator.package.startswith("@nestjs/") and decorator.package != "@nestjs/core"
-    return is_nests_own or decorator.package in dispatch.PACKAGES
+    return is_nests_own or decorator.package in checked
 
 
 def _is_always_applied(made: Value) -> bool:

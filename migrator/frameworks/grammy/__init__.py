@@ -2,6 +2,7 @@
 
 from migrator.frameworks.grammy import library, payload, reader
 from migrator.frameworks.records import Framework
+from migrator.nest.dispatch import Dispatch
 
 FRAMEWORK = Framework(
     name="grammy",
@@ -14,6 +15,8 @@ FRAMEWORK = Framework(
     answer=library.answer,
     shape=(("Command", "Start", "Help", "Hears", "On"), ("Update", "Ctx", "Context")),
     registers=("command", "hears", "callbackQuery", "on", "use", "route"),
+    catches=(("Bot", "catch"),),
+    dispatch=Dispatch("grammy", may_have_a_response=False),
     joins_handlers=True,
     adapter="grammy",
 )

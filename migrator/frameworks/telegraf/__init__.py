@@ -2,6 +2,7 @@
 
 from migrator.frameworks.records import Framework
 from migrator.frameworks.telegraf import library, payload, reader
+from migrator.nest.dispatch import Dispatch
 
 FRAMEWORK = Framework(
     name="telegraf",
@@ -14,6 +15,8 @@ FRAMEWORK = Framework(
     answer=library.answer,
     shape=(("Command", "Start", "Help", "Hears", "On"), ("Update", "Ctx", "Context")),
     registers=("command", "start", "help", "settings", "hears", "action", "on", "use"),
+    catches=(("Telegraf", "catch"),),
+    dispatch=Dispatch("telegraf", may_have_a_response=False),
     joins_handlers=True,
     adapter="telegraf",
 )
