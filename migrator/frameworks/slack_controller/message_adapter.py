@@ -7,7 +7,14 @@ from migrator.frameworks.records import Bot, Found, Listener, Typed
 from migrator.frameworks.registered import handler_of
 
 PACKAGE = "@slack/interactive-messages"
-KINDS = {"action": "button", "options": "select", "viewSubmission": "modal", "viewClosed": "modal"}
+# The package matches a `shortcut` listener by its callback id alone, so it also takes an attachment's button.
+KINDS = {
+    "action": "button",
+    "shortcut": "button",
+    "options": "select",
+    "viewSubmission": "modal",
+    "viewClosed": "modal",
+}
 
 
 def read(bot: Bot, found: Found) -> None:
