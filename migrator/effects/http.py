@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from itertools import product
+from itertools import pairwise, product
 
 from migrator.analysis.values import (
     HOLE,
@@ -209,4 +209,8 @@ def addresses_of(address: Value | None) -> tuple[str, ...]:
 
 def overriding_verbs(arguments: list[Value]) -> list[str]:
     headers = places.fields_within(arguments, depth=2)
-    return [verb for name, value in headers if name.lower().startswith("x-http-method") for verb in texts_of(value)]
+    named = [value for name, value in headers if name.lower().startswith("x-http-method")]
+    # http2 also takes its headers as a flat list of names and values.
+    lists = [each.items for argument in arguments for each in options(argument) if isinstance(each, Items)]
+    named += [value for items in lists for name, value in pairwise(items) if guess(name) == ":method"]
+    return [verb for value in named for verb in texts_of(value)]

@@ -64,10 +64,12 @@ class Streams:
 
     def deliver(self, scope: Scope, callee: Lib, arguments: list[Value], node: Node) -> Value:
         method, frame = callee.method.removeprefix("new "), scope.frame
-        if method in ("next", "complete", "error") and sources_of(callee):
+        if method in ("next", "complete", "error") and sources_of(callee) and not _is_a_socket(callee):
             return self._next(callee, arguments, scope, node)
         for observer in options(arguments[0]) if method == "subscribe" and arguments else ():
-            if isinstance(observer, Lib) and sources_of(observer):
+            if isinstance(observer, Lib) and _is_a_socket(observer):
+                calls.call_method(observer, "next", [DATA], scope, node)
+            elif isinstance(observer, Lib) and sources_of(observer):
                 self._next(observer, [], scope, node)
         was_in_catch, frame.in_catch = frame.in_catch, frame.in_catch or method == "catchError"
         if method in _CONSUMES or (callee.origin is None and "." not in callee.path):
@@ -174,6 +176,11 @@ def _from(value: Value, sources: Sources) -> Value:
 
 def _is_observable(value: Lib) -> bool:
     return is_rxjs(value.package) or value.package == CQRS
+
+
+def _is_a_socket(value: Lib) -> bool:
+    """A subject whose values go to a server, and not to its subscribers."""
+    return not {"webSocket", "WebSocketSubject"}.isdisjoint(value.path.removeprefix("new ").split("."))
 
 
 def _is_typed_observable(site: Site) -> bool:
