@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from migrator.analysis import declared, instances, members, names
 from migrator.analysis.classes import ClassInfo
-from migrator.analysis.values import DATA, Value, string_of
+from migrator.analysis.values import DATA, Instance, Value, options, string_of
 from migrator.frameworks.records import Handler, Typed
 from migrator.nest import dispatch, enhancers
 from migrator.nest.application import Application
@@ -81,6 +81,7 @@ def handler(
     parameter: Parameter | None = None,
     *,
     called_as: dispatch.Dispatch | None = None,
+    is_follow_up: bool = False,
 ) -> Handler:
     """`payload` is what the framework hands to Nest, and to the method too unless `parameter` is given.
 
@@ -92,13 +93,22 @@ def handler(
         values = []
         for each in names.parameters(node):
             by_type = declared.value_of(app.interpreter, owner.file, each.child_by_field_name("type"), as_data=True)
-            values.append((parameter and parameter(typed, decorators_of(owner, each), by_type)) or by_type)
+            written = decorators_of(owner, each)
+            is_guessed = not _is_fetched_by_the_bot(written, by_type)
+            values.append((is_guessed and parameter and parameter(typed, written, by_type)) or by_type)
         return values
 
     called_as = called_as or dispatch.of(info, owner, node, app.dispatches)
-    protections, before = enhancers.around(app, info, owner, node, payload(Typed(DATA)), called_as)
+    context = payload(Typed(DATA, is_follow_up=is_follow_up))
+    protections, before = enhancers.around(app, info, owner, node, context, called_as)
     place = node.child_by_field_name("name") or node
     return Handler(owner.file, place, info, function, arguments if parameter else payload, protections, before=before)
+
+
+def _is_fetched_by_the_bot(written: list[Decorator], by_type: Value) -> bool:
+    """A home-made decorator may give a part of the payload, but a provider is none."""
+    is_a_provider = any(isinstance(each, Instance) and each.info.is_injectable for each in options(by_type))
+    return is_a_provider and any(each.package is None for each in written)
 
 
 def picked(app: Application, owner: ClassInfo, value: Value, decorator: Decorator) -> Value:

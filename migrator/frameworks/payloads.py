@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from migrator.analysis import command_text
 from migrator.analysis.values import (
+    AMBIENT,
     CALLER,
     CHANNEL,
     DATA,
@@ -27,6 +28,15 @@ from migrator.frameworks.records import Typed
 
 HTTP_RESPONSE = Lib("express", "Response")
 IN_VIEW = "#view"  # among a press's pins: the callback id of the modal that the control stands in
+# A Telegram message that has a text has none of these.
+_MEDIA = ("photo", "voice", "audio", "video", "video_note", "animation", "document", "sticker", "contact", "location")
+# What Node, Express, Fastify and their usual middleware put on a request.
+_OF_A_REQUEST = (
+    *("headers", "rawHeaders", "header", "get", "is", "accepts", "query", "params", "cookies", "signedCookies", "id"),
+    *("method", "url", "originalUrl", "baseUrl", "path", "route", "protocol", "secure", "host", "hostname", "ip"),
+    *("ips", "app", "res", "raw", "socket", "connection", "session", "log", "isAuthenticated", "setTimeout"),
+    *("on", "once", "off", "removeListener", "pipe", "read", "pause", "resume", "setEncoding", "destroy"),
+)
 
 
 def payload(fields: dict[str, Value], rest: Value = DATA, reads: set[str] | None = None) -> Obj:
@@ -76,7 +86,7 @@ def slack_interaction(typed: Typed) -> Obj:
     return payload(fields)
 
 
-def telegram_message(typed: Typed) -> Obj:
+def telegram_message(typed: Typed, *, may_have_media: bool = False) -> Obj:
     fields: dict[str, Value] = {
         "from": with_id(USER, username=USER_NAME),
         "chat": with_id(CHANNEL),
@@ -84,6 +94,8 @@ def telegram_message(typed: Typed) -> Obj:
     }
     if typed.is_follow_up:
         return optional(payload(fields | {"text": data(INPUT)}, data(INPUT), typed.reads))
+    if not may_have_media:
+        fields |= dict.fromkeys(_MEDIA, UNDEFINED)
     text = command_text.message(typed.command, typed.text)
     entity = payload({"type": Const("bot_command"), "offset": Const(0.0), "length": replace(text, shape="gap")})
     return payload(fields | {"text": text, "entities": Items([entity, data(INPUT)])}, data(INPUT), typed.reads)
@@ -96,4 +108,6 @@ def telegram_query(typed: Typed) -> Obj:
 
 
 def http_request(body: Value, *, is_json: bool = False) -> Obj:
-    return payload({"body": body} | ({"rawBody": Json(body, INPUT)} if is_json else {}), Lib("express", "Request"))
+    """Any other member is one that the bot put there, such as a row or a client, so a call on it is unknown."""
+    own: dict[str, Value] = {name: Lib("express", f"Request.{name}") for name in _OF_A_REQUEST}
+    return payload(own | {"body": body} | ({"rawBody": Json(body, INPUT)} if is_json else {}), data(AMBIENT))

@@ -93,6 +93,12 @@ class Bot:
     def listenings_of(self, framework: Framework) -> list[Listening]:
         return [each for each in self.listenings if framework.owns(each.on.package) and len(each.arguments) > 1]
 
+    @property
+    def reads_captions(self) -> bool:
+        """Then it may take a Telegram command that comes with a photo."""
+        index = self.app.project.index
+        return any(index.members_named(file, "caption") for file in index.files_naming("caption"))
+
     def mentions(self, platform: str) -> bool:
         """Whether a file's name, or its code, has the platform's name."""
         project, spellings = self.app.project, (platform, platform.title(), platform.upper())

@@ -13,8 +13,10 @@ from migrator.analysis.values import (
     CHECK,
     DATA,
     LIVE,
+    REPLY,
     UNDEFINED,
     Const,
+    Data,
     Lib,
     Obj,
     Value,
@@ -71,6 +73,8 @@ class BotConventions:
         is_menu = "action_id" in fields and string_of(fields.get("type", DATA)) not in (None, "button")
         _doubt_lost_listeners(scope, node)
         for name in sorted(self.notable_keys.intersection(fields)):
+            if name == "callback_id" and type(fields[name]) is Data and fields[name].taint == REPLY:
+                continue  # of the modal that is already shown
             line = syntax.line(node)
             frame.components.append(Component(fields[name], line, frame.in_catch, is_menu, node, scope, literal))
 

@@ -88,6 +88,7 @@ CHANGING = {
         await ctx.reply('a'); ¦ bot.use((ctx, next) => { if (ctx.callbackQuery) return next(); save(); });
     """,
     "grammy": r"""
+        await ctx.reply('a', { reply_markup: m }); ¦ ¦ const m = new Menu('m').dynamic((ctx, range) => { range.row().text('B', save); });
         SHOW('day') ¦ bot.callbackQuery('day', save);
         SHOW('day') ¦ bot.on('callback_query:data', save);
         SHOW('day') ¦ bot.on('callback_query:data').filter((ctx) => ctx.from.is_premium, save);
@@ -153,10 +154,13 @@ HARMLESS = {
         SHOW(`page_${ctx.payload}`) ¦ bot.action(/delete_(\d+)/, save); bot.action(/yes/, save);
         await ctx.reply('a'); ¦ bot.use(Composer.optional((ctx) => ctx.chat.type === 'private', (ctx, next) => next()));
         if (ctx.callbackQuery || 'callback_query' in ctx.update) save();
+        if ('contact' in ctx.message || ctx.message.photo) save();
+        await ctx.reply('a'); ¦ bot.use((ctx, next) => (ctx.message?.photo ? save() : next()));
         const to = ctx; if (typeof to === 'object') await ctx.reply('a'); else save();
     """,
     "grammy": r"""
         SHOW('day') ¦ bot.callbackQuery('night', save);
+        SHOW('day') ¦ bot.use(new Menu('m').dynamic((ctx, range) => { range.text('A', () => 1).row().text('B', save); }));
         await ctx.reply('a', { reply_markup: k }); ¦ LISTEN ¦ const k = new InlineKeyboard(); k.text('A', 'c');
         await ctx.api.raw.sendMessage({ chat_id: ctx.chat.id, text: 'a' });
         await ctx.reply('a'); ¦ bot.filter((ctx) => ctx.hasCallbackQuery('day'), save);

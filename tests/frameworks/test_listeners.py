@@ -22,7 +22,8 @@ BOTS = {
         *ON_DISCORD,
     ),
     "necord": (
-        f"{DISCORD} import {{ Button, Context, On, Once, SlashCommand }} from 'necord';",
+        f"{DISCORD} import {{ Button, Context, On, Once, SlashCommand }} from 'necord';"
+        " import { createParamDecorator } from '@nestjs/common';",
         """@Injectable() export class Desk { constructor(private bot: Client) {}
           @SlashCommand({ name: 'go', description: 'd' }) async go(@Context() [i]: any) { BODY }
           MORE }""",
@@ -70,6 +71,9 @@ BOTS = {
 
 SHORT = {
     "EVENT": "'interactionCreate'",
+    "LAVALINK": "import { Player } from 'lavalink-client';",
+    "PERSON": "const Who = createParamDecorator((_, c) => c.getArgs()[0].who);"
+    " class Person { keep() { save(); } name() { return 'a'; } }",
     "PRESSED": "p.actions[0].action_id",
     "EACH": "for (const each of p.actions) if (each.action_id ===",
     "PIPE": "@Injectable() export class Parse { transform(form: any) { return JSON.parse(form.payload); } }",
@@ -107,8 +111,10 @@ PAIRS = {
         REPLY ¦ bot.on(EVENT, (i) => (i.customId ?? i.commandName) === '<go|other>' && save());
         if (<!|>i.customId) save();
         if ('<customId|commandName>' in i) return; save();
+        REPLY ¦ bot.on('raw', (packet) => <save|new Player({}).sendRawData>(packet)); ¦ LAVALINK
     """,
     "necord": """
+        REPLY ¦ @On(EVENT) b(@Context() [i], @Who() who: Person) { who.<keep|name>(); } ¦ PERSON
         SHOW ¦ @Once('ready') b(@Context() [c]) { c.on(EVENT, (i) => i.customId === '<day|other>' && save()); }
         SHOW ¦ onModuleInit() { this.bot.once('ready', () => this.bot.on(<EVENT|'guildCreate'>, save)); }
         SHOW ¦ @Once(EVENT) b(@Context() [i]) { if (i.customId === '<day|other>') save(); }
@@ -135,8 +141,11 @@ PAIRS = {
         REPLY ¦ bot.command(/.*/, ({ command }) => command.command <!==|=== > '/other' && save());
         REPLY ¦ bot.command(/^\/<g|h>/, save);
         REPLY ¦ bot.command(/<o|x>$/, save, () => 1);
+        SHOW ¦ bot.action('day', ({ body }) => ({ callback_id: <'f'|body.view.callback_id> })); bot.view('f', save);
     """,
     "socket mode": """
+        REPLY ¦ bot.on('slack_event', ({ body }) => { if (body.<command|event>) save(); });
+        REPLY ¦ bot.on('slack_event', ({ body }) => { if (body.type <!==|=== > 'event_callback') save(); });
         <SHOW|REPLY> ¦ bot.on('slack_event', ({ type }) => type === 'interactive' && save());
         REPLY ¦ bot.on('slack_event', ({ type }) => type === '<slash_commands|events_api>' && save());
         REPLY ¦ bot.on('slash_commands', ({ body }) => body.command === '/<go|other>' && save());
@@ -144,6 +153,8 @@ PAIRS = {
         SHOW ¦ bot.on('interactive', ({ body: p }) => p.view?.callback_id === 'form' <&& PRESSED === 'day'|> && save());
     """,
     "slack route": """
+        SHOW ¦ FORM } @Post('interactivity') y(@Who() who: Person) { who.<keep|name>(); } ¦ PERSON
+        SHOW ¦ @Post('notify') x(@Body() b: any) { save(); return <b['action_id']|{ 'action_id': 'a' }>; }
         SHOW ¦ @Post('in') x(@Body(Parse) p: any) { EACH '<day|other>') save(); } ¦ PIPE
         SHOW ¦ @Post('in') x(@Parsed() p: any) { EACH '<day|other>') save(); } ¦ PARAMETER
         SHOW ¦ @Post('in') <@UseGuards(G)|> x(@Req() r: any) { if (r.slack) save(); } ¦ GUARD
@@ -209,3 +220,8 @@ def test_each_socket_mode_listener_keeps_its_own_command(tmp_path):
     line = "REPLY ¦ bot.on('slash_commands', ({ body }) => body.command === '/other' && save());"
     found = proposals_of(tmp_path, "socket mode", line)
     assert {name: kinds(each) for name, each in found.items()} == {"/go": set(), "/other": {"write"}}
+
+
+def test_a_catch_all_from_the_same_loop_runs_beside_the_command(tmp_path):
+    line = "REPLY ¦ for (const [name, run] of [['/b', () => 1], [/.*/, save]]) bot.command(name, run);"
+    assert kinds(proposals_of(tmp_path, "bolt", line)["/b"]) == {"write"}

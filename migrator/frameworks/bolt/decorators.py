@@ -1,6 +1,7 @@
 """Decorators over Bolt: nestjs-slack-bolt, @xpr/nestjs-slack, and home-made ones."""
 
 import re
+from functools import partial
 
 from migrator.analysis.values import Applied, Const, Obj, Regex, Value, guess, listed
 from migrator.frameworks import decorated, registered
@@ -16,6 +17,7 @@ _KINDS = {
     "button": r"action|button|interactivity",
     "select": r"^(?:on|slack|bolt)*options$|blocksuggestion",
 }
+_PASS_BOLTS_ON = ("nestjs-slack-bolt", "@xpr/")  # the packages whose handlers get Bolt's argument as it is
 
 
 def read(bot: Bot, found: Found) -> list[overlaps.Matcher]:
@@ -64,6 +66,11 @@ def read(bot: Bot, found: Found) -> list[overlaps.Matcher]:
 
 
 def _arguments(kind: str, decorator: Decorator) -> decorated.Payload:
+    usual = _from_bolt(kind, decorator)
+    return usual if (decorator.package or "").startswith(_PASS_BOLTS_ON) else partial(payload.or_another_shape, usual)
+
+
+def _from_bolt(kind: str, decorator: Decorator) -> decorated.Payload:
     if kind == "command":
         return payload.command_arguments
     if kind == "select":

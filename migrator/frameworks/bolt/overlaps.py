@@ -3,8 +3,10 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+from tree_sitter import Node
+
 from migrator.analysis import patterns
-from migrator.analysis.values import Regex, Value, listed
+from migrator.analysis.values import Func, Regex, Value, listed
 from migrator.frameworks.records import Entry, Handler
 from migrator.frameworks.registered import command_names
 from migrator.nest.application import Application
@@ -25,12 +27,17 @@ def add_to(app: Application, entries: list[Entry], found: list[Matcher]) -> None
         others = [
             _beside(each.handler)
             for each in found
-            if each.handler.node != own.node
+            if _code_of(each.handler) != _code_of(own)
             and app.modules.share_an_app(each.handler.host, own.host)
             and _also_takes(each.pattern, entry.name)
         ]
         if others:
             entry.handler = replace(own, also=[*own.also, *others])
+
+
+def _code_of(handler: Handler) -> tuple[Node, Node | None]:
+    """A loop registers several functions at one place."""
+    return handler.node, handler.function.node if isinstance(handler.function, Func) else None
 
 
 def _also_takes(pattern: Regex, command: str | None) -> bool:

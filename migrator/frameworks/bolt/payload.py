@@ -1,8 +1,10 @@
 """What Bolt hands to a listener."""
 
+from collections.abc import Callable
+
 from migrator.analysis.values import (
-    DATA,
     INPUT,
+    REPLY,
     TEAM,
     UNDEFINED,
     USER,
@@ -57,10 +59,16 @@ def guessed_arguments(typed: Typed) -> list[Value]:
     return _listener_arguments(body, action=optional(_action_in(body)), view=body.fields["view"], options=data(INPUT))
 
 
+def or_another_shape(usual: Callable[[Typed], list[Value]], typed: Typed) -> list[Value]:
+    """A home-made explorer may pass the body or an object of its own, so no member is surely missing."""
+    fields = fields_of(usual(typed)[0])
+    return [payload({name: data(INPUT) if value is UNDEFINED else value for name, value in fields.items()})]
+
+
 def in_any_modal(typed: Typed) -> Obj:
     """A button may stand in any modal, whose id is not the button's."""
     body = slack_interaction(typed)
-    fields_of(body.fields["view"])["callback_id"] = DATA
+    fields_of(body.fields["view"])["callback_id"] = data(REPLY)
     return body
 
 

@@ -16,7 +16,7 @@ from migrator.frameworks.grammy import payload
 from migrator.frameworks.records import Handler, Listener, Typed
 from migrator.nest.application import Application
 from migrator.nest.sites import Site, calls_of
-from migrator.typescript import syntax
+from migrator.typescript import slicing, syntax
 
 PACKAGE = "@grammyjs/menu"
 _NAVIGATING = ("submenu", "back")  # these make a button even with no code of the bot's
@@ -77,7 +77,18 @@ def _menus_built_at(site: Site, *, may_be_untyped: bool) -> set[str | None]:
     if site.name == "super":
         return _ids(site.owner.singleton) if site.owner else set()
     receiver = site.value(site.receiver or site.node)
-    return _ids(receiver) or ({None} if may_be_untyped and site.receiver and not receiver.taint & LIVE else set())
+    ids = _ids(receiver) or ({None} if may_be_untyped and site.receiver and not receiver.taint & LIVE else set())
+    return _menus_around(site) or ids if ids == {None} else ids
+
+
+def _menus_around(site: Site) -> set[str | None]:
+    """The range that the callback of `dynamic` is given is a part of that menu."""
+    root = syntax.root_of(site.receiver or site.node)
+    binding = site.interpreter.project.index.bindings.of(site.file, root) if root.type == "identifier" else None
+    call = slicing.call_led_by(binding.scope) if binding and binding.scope.type in syntax.FUNCTIONS else None
+    if call is None or syntax.member_name(syntax.callee(call)) != "dynamic":
+        return set()
+    return _menus_built_at(Site(site.interpreter, site.file, call, "dynamic"), may_be_untyped=True)
 
 
 def _arguments(typed: Typed) -> list[Value]:

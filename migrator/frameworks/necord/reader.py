@@ -45,7 +45,8 @@ def read(bot: Bot, found: Found) -> None:
                     app, info, owner, node, payload.component_arguments, partial(payload.parameter, "ButtonInteraction")
                 )
                 found.listeners.append(Listener("button", [], handler, "discord"))
-                of_all.append(decorated.handler(app, info, owner, node, found.framework.payload))
+                on_a_command = partial(payload.parameter, "ChatInputCommandInteraction")
+                of_all.append(decorated.handler(app, info, owner, node, found.framework.payload, on_a_command))
     discord_commands.add_listeners_of_all(app, found, discord_js.FRAMEWORK, of_all)
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import pairwise
 
 from migrator.analysis.graph import Frame
 from migrator.analysis.values import DATA, Obj
@@ -45,8 +44,10 @@ def _asked_for(frames: Iterable[Frame]) -> set[str]:
     """The strings in the code, and the members that it takes. A key that it writes, as of a button, is neither."""
     found: set[str] = set()
     for node in {frame.node for frame in frames if frame.node is not None}:
-        for before, token in pairwise(syntax.tokens(node)):
-            if before in (".", "?.") or token[:1] in "'\"":
+        tokens = syntax.tokens(node)
+        for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
+            is_a_key = before in ("{", ",") and after == ":"
+            if before in (".", "?.") or (token[:1] in "'\"" and not is_a_key):
                 found.add(token.strip("'\""))
         found.update(map(syntax.text, of_type(node, "shorthand_property_identifier_pattern")))
     return found

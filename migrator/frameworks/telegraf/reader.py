@@ -111,17 +111,18 @@ def _read_decorators(bot: Bot, found: Found) -> list[telegraf_chain.Link]:
     for info, owner, node, decorators in decorated.methods(app, bot.files_using(found.framework)):
         as_scene = find(decorators_of(info), wrappers, "Scene", "Wizard")
         for decorator in [each for each in decorators if each.package in wrappers]:
-            handler = decorated.handler(
-                app, info, owner, node, found.framework.payload, partial(_parameter, app, owner, found.framework)
-            )
+            parameter = partial(_parameter, app, owner, found.framework)
+            made = partial(decorated.handler, app, info, owner, node, found.framework.payload, parameter)
+            is_for_buttons = decorator.name in ("Action", "CallbackQuery")
+            handler = made(is_follow_up=bool(as_scene) or is_for_buttons)
             if as_scene:
                 found.listeners.append(Listener("scene", [as_scene[0].argument()], handler, "telegram"))
-            elif decorator.name in ("Action", "CallbackQuery"):
+            elif is_for_buttons:
                 found.listeners.append(Listener("button", listed(decorator.argument()), handler, "telegram"))
             elif decorator.name in ("Use", "On") or _hears_any_command(decorator.name.lower(), decorator.argument()):
                 written = syntax.decorators(node)
                 if decorator.name == "On" and _names_a_button(decorator.argument(), written):
-                    found.listeners.append(Listener("button", [], handler, "telegram"))
+                    found.listeners.append(Listener("button", [], made(is_follow_up=True), "telegram"))
                 if decorator.name != "On" or telegraf_chain.hears_text(decorator.argument(), written):
                     arguments = partial(_decorated_arguments, app, owner, node)
                     name, is_listener = syntax.text(handler.node), decorator.name != "Use"

@@ -14,11 +14,9 @@ def read(bot: Bot, found: Found) -> None:
     of_any_text: list[Handler] = []
     of_unknown_pattern: list[Handler] = []
     of_some_words: dict[str, Handler] = {}
-    index = bot.app.project.index
-    # A bot that looks at captions may take a command that comes with a photo.
-    reads_captions = any(index.members_named(file, "caption") for file in index.files_naming("caption"))
-    arguments = payload.message_arguments if reads_captions else payload.text_arguments
-    for each in bot.listenings_of(found.framework):
+    listenings = bot.listenings_of(found.framework)
+    arguments = payload.caption_arguments if listenings and bot.reads_captions else payload.message_arguments
+    for each in listenings:
         first, line = each.arguments[0], syntax.line(each.node)
         handler = registered.handler_of(each, each.arguments[-1], arguments)
         if each.on.method != "onText":

@@ -5,8 +5,9 @@ from migrator.frameworks.payloads import payload, telegram_message, telegram_que
 from migrator.frameworks.records import Typed
 
 
-def with_a_message(typed: Typed) -> Obj:
-    return payload({"update_id": DATA, "message": telegram_message(typed)}, UNDEFINED, typed.reads)
+def with_a_message(typed: Typed, *, may_have_media: bool = False) -> Obj:
+    message = telegram_message(typed, may_have_media=may_have_media)
+    return payload({"update_id": DATA, "message": message}, UNDEFINED, typed.reads)
 
 
 def with_a_button(typed: Typed) -> Obj:

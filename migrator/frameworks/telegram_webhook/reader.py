@@ -1,6 +1,7 @@
 """A route is Telegram's webhook if, given an update, its code reads the message's text and who sent it."""
 
 from dataclasses import replace
+from functools import partial
 
 from migrator.analysis.command_text import any_command
 from migrator.frameworks import controllers
@@ -15,7 +16,8 @@ def read(bot: Bot, found: Found) -> None:
         return
     for route in controllers.routes(bot.app):
         if route.words & _MAY_BE_CALLED or "update_id" in route.body_fields:
-            handler, probe = route.handler(payload.with_a_message), Typed(any_command())
+            handler = route.handler(partial(payload.with_a_message, may_have_media=bot.reads_captions))
+            probe = Typed(any_command())
             handler.read(bot.app.interpreter, probe)
             is_named = route.words & {"telegram", "tg"} or "update_id" in route.body_fields
             if {"message", "text"} <= probe.reads and (is_named or probe.reads & {"chat", "from"}):
