@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Literal
 
 from tree_sitter import Node
 
-from migrator.analysis import builtins, declared, demand, helpers, instances, names, passing
+from migrator.analysis import ambient, builtins, declared, demand, helpers, instances, names, passing
 from migrator.analysis.positions import (
     DEEPEST,
     ENTRY_KEY,
@@ -318,6 +318,9 @@ class _Flow:
         elif name is not None and not slicing.is_new_container(holder):
             for each in options(demand.callee_at(self._interpreter, file, holder)):
                 for use in demand.uses_of_member(each.info, name) if type(each) is Instance else ():
+                    self.follow(use.file, use.node, inner)
+            if self._interpreter.conventions.is_a_context(file, holder):
+                for use in ambient.uses_on_a_context(name, self._interpreter):
                     self.follow(use.file, use.node, inner)
         function, position = self._parameter_named(file, holder) or (None, 0)
         if function is not None and function == self._within:

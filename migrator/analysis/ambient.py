@@ -1,7 +1,8 @@
-"""Values that no import or parameter leads to: the members of `globalThis`, and what a request's storage holds."""
+"""Values that no import or parameter leads to: the members of `globalThis`, and what a request carries along."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from tree_sitter import Node
@@ -9,7 +10,7 @@ from tree_sitter import Node
 from migrator.analysis import builtins, declared, demand, expressions, heap, members, names
 from migrator.analysis.graph import Scope
 from migrator.analysis.values import AMBIENT, DATA, LIVE, Lib, Obj, Unknown, Value, data, join, options, string_of
-from migrator.typescript import syntax
+from migrator.typescript import slicing, syntax
 from migrator.typescript.index import Occurrence
 from migrator.typescript.source import SourceFile
 
@@ -74,6 +75,36 @@ def from_storage(callee: Lib, arguments: list[Value], scope: Scope, node: Node) 
         if typed and (isinstance(stored, Unknown) or not stored.taint & LIVE)
         else stored
     )
+
+
+def on_a_context(name: str, interpreter: Interpreter) -> list[Value]:
+    """The code and the clients that middleware puts under that name on what it hands on, as in `ctx.db = db`."""
+    memo = ("on a context", name)
+    if memo not in interpreter.globals:
+        interpreter.globals[memo] = DATA
+        interpreter.globals[memo] = join(
+            [
+                demand.value_at(interpreter, each.file, value)
+                for each in interpreter.project.index.assignments.get(name, ())
+                if interpreter.conventions.is_a_context(each.file, syntax.receiver(each.target))
+                for value in each.node.children_by_field_name("right")
+            ]
+        )
+    return [each for each in options(interpreter.globals[memo]) if each.taint & LIVE]
+
+
+def uses_on_a_context(name: str, interpreter: Interpreter) -> Iterator[Occurrence]:
+    """Every `x.name` and `{name} = x` whose `x` may have been handed to the function."""
+    index = interpreter.project.index
+    for file in index.files_naming(name):
+        for use, holder in index.members_named(file, name):
+            root = syntax.root_of(holder)
+            made = slicing.definitions(index, file, root)
+            is_own = bool(made) and all(
+                each.type == "await_expression" or slicing.is_new_container(each) for each in made
+            )
+            if root.type != "this" and not is_own and index.top_level_symbol(file, root) is None:
+                yield Occurrence(file, use)
 
 
 def _type_arguments(method: Node) -> Node | None:

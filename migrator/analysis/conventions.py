@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from migrator.analysis.graph import Component, Scope
     from migrator.analysis.values import Obj, Value
     from migrator.typescript.project import Project
+    from migrator.typescript.source import SourceFile
 
 
 class Conventions(Protocol):
@@ -26,6 +27,9 @@ class Conventions(Protocol):
 
     def is_provider(self, class_: Node) -> bool:
         """Whether a container makes one instance of it for the whole program."""
+
+    def is_a_context(self, file: SourceFile, holder: Node) -> bool:
+        """Whether what is stored in it may reach a handler, as what middleware puts on a request does."""
 
     def is_a_builder(self, value: Value) -> bool: ...
     def is_injected(self, field: Node) -> bool: ...

@@ -124,7 +124,9 @@ def _field(value: Obj, name: str, scope: Scope, node: Node) -> Value:
         if value.rest is None:
             may_be_there = not value.fields or name in _INHERITED or scope.interpreter.is_assigned(name)
             return DATA if may_be_there else UNDEFINED
-        return _unlisted(value.rest, name, scope, node) if not value.dispatches else loosen(value.rest)
+        found = _unlisted(value.rest, name, scope, node) if not value.dispatches else loosen(value.rest)
+        may_be_added = value.is_payload and scope.interpreter.is_assigned(name)
+        return join([found, *ambient.on_a_context(name, scope.interpreter)]) if may_be_added else found
     found = implicit.read(found, scope, node)
     if type(found) is not Data and not value.is_payload and scope.interpreter.is_assigned(name):
         return loosen(found)

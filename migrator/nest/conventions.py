@@ -27,6 +27,7 @@ from migrator.analysis.values import (
 )
 from migrator.typescript import syntax
 from migrator.typescript.project import Project
+from migrator.typescript.source import SourceFile
 
 JUDGES_CALLER = re.compile(
     r"(?:assert|require|ensure|authori[sz]e|verify|guard|is|can|has|check)(?=[A-Z_]|$)"
@@ -44,6 +45,7 @@ _AFTER_A_LABEL = ("callback", "callbackButton", "text")  # a button's data comes
 _BUILDS_COMPONENTS = re.compile(
     r"(?:\w+\.)?(?:InlineKeyboard|(?:ActionRow|Button|Modal|Container|\w*SelectMenu)Builder)\b"
 )
+_RUNS_BEFORE_A_HANDLER = ("canActivate", "intercept", "use", "middleware")
 _PROVIDER_MARKS = ("Injectable", "Controller", "Update", "Handler", "Command", "Processor")
 
 
@@ -58,6 +60,12 @@ class BotConventions:
 
     def is_provider(self, class_: Node) -> bool:
         return any(name.endswith(_PROVIDER_MARKS) for name in _decorator_names(class_))
+
+    def is_a_context(self, file: SourceFile, holder: Node) -> bool:
+        if syntax.member_name(holder) == "context" and syntax.receiver(holder).type != "this":
+            return True  # Telegraf's `bot.context` is the prototype of each
+        functions = (each for each in syntax.ancestors(file.root, holder) if each.type in syntax.FUNCTIONS)
+        return syntax.root_of(holder).type == "identifier" and any(map(_is_middleware, functions))
 
     def is_a_builder(self, value: Value) -> bool:
         return any(type(each) is Lib and _BUILDS_COMPONENTS.match(each.path) for each in options(value))
@@ -109,6 +117,11 @@ class BotConventions:
 
     def member(self, value: Value, name: str) -> Value:
         return tainted(value, CHECK) if _STANDING.fullmatch(name) else value
+
+
+def _is_middleware(function: Node) -> bool:
+    words = {token.lower() for each in syntax.parameters(function) for token in syntax.tokens(each)}
+    return "next" in words or syntax.property_name(function) in _RUNS_BEFORE_A_HANDLER
 
 
 def _id_shown(receiver: Value, method: str, arguments: list[Value]) -> Value | None:

@@ -1,8 +1,10 @@
 """What a handler and its enhancers are handed, where the bot's own code has a say in it."""
 
+import re
+
 import pytest
 
-from tests.bots import commands, kinds, plan_of
+from tests.bots import READ_ONLY, commands, kinds, plan_of
 
 TOP = """
 import { createParamDecorator } from '@nestjs/common'; import { writeFileSync } from 'fs';
@@ -102,3 +104,46 @@ def test_a_guild_that_is_tested_for_is_still_the_callers(tmp_path, passed, sourc
         }}"""
     (proposal,) = commands(plan_of(tmp_path, bot)).values()
     assert [each.source for each in proposal.arguments if each.name == "guildId"] == [source]
+
+
+# What the bot has, with `PUT(holder)` where it hangs things on the context and `RUN(holder)` in the command.
+CONTEXTS = {
+    "telegraf": "const bot = new Telegraf('t'); bot.use((ctx, next) => { PUT(ctx) return next(); });"
+    " bot.command('go', (ctx) => { RUN(ctx) });",
+    "telegraf's state": "const bot = new Telegraf('t'); bot.use((c, next) => { PUT(c.state) return next(); });"
+    " bot.command('go', (ctx) => { RUN(ctx.state) });",
+    "telegraf's prototype": "const bot = new Telegraf('t'); PUT(bot.context) bot.command('go', (ctx) => { RUN(ctx) });",
+    "bolt": "const bot = new App({}); bot.use(({ context, next }) => { PUT(context) return next(); });"
+    " bot.command('/go', ({ context }) => { RUN(context) });",
+    "guard": """
+        @Injectable() export class Gate { canActivate(c) { const r = c.switchToHttp().getRequest(); PUT(r) } }
+        @Controller('slack') export class Desk { @Post('commands') @UseGuards(Gate) on(@Req() req: any) {
+          if (req.body.command === '/go' && req.body.user_id) { RUN(req) return { response_type: 'a' }; }
+        } }""",
+}
+KEPT = """
+import { App } from '@slack/bolt'; import { Telegraf } from 'telegraf'; import Redis from 'ioredis';
+const redis = new Redis(), trays = new Map([['a', { seeds: ['b'], sown: 0 }]]), beds = { find() { save(); } };
+export const show = () => JSON.stringify([...trays.values()]);
+"""
+
+
+@pytest.mark.parametrize("context", CONTEXTS)
+@pytest.mark.parametrize(
+    ("put", "run", "changes"),
+    [
+        ("redis", "X.it.set('a', 1);", True),
+        ("beds", "X.it.find();", True),
+        ("trays.get('a')", "X.it.seeds.push('c');", True),
+        ("trays.get('a')", "const { it } = X; it.sown += 1;", True),
+        ("trays.get('a')", "X.it.seeds.includes('c');", False),
+        ("trays.get('a')", "const own = { it: { seeds: [] } }; own.it.seeds.push('c');", False),
+        ("trays.get('a')", "(async () => { const row = await JSON.parse('a'); row.it.sown = 1; })();", False),
+        ("{ ...trays.get('a') }", "X.it.sown += 1;", False),
+    ],
+)
+def test_what_middleware_hangs_on_the_context_is_followed(tmp_path, context, put, run, changes):
+    source = re.sub(r"PUT\((.*?)\)", lambda found: f"{found[1]}.it = {put};", CONTEXTS[context])
+    source = re.sub(r"RUN\((.*?)\)", lambda found: run.replace("X", found[1]), source)
+    source += "\n@Injectable() export class Main {}"
+    assert (commands(plan_of(tmp_path, TOP + KEPT + source))["/go"].form not in READ_ONLY) == changes

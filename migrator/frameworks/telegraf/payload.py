@@ -19,7 +19,7 @@ def telegram_context(typed: Typed, package: str = "telegraf") -> Obj:
         "callbackQuery": query,
         "update": payload({"message": message, "callback_query": query}),
         "session": Lib(package, "Context.session"),
-        "state": DATA,
+        "state": payload({}),
         "match": data(INPUT),
     }
     return payload(fields, Lib(package, "Context"), typed.reads)
