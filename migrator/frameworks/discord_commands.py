@@ -48,10 +48,13 @@ def _commands(app: Application, whole: Entry, declarations: dict[str, Declaratio
         leaves = dict(_leaves(settings))
     declared = {words: _options_in(leaf) for words, leaf in leaves.items()}
     known = {option.name for options in declared.values() for option in options}
+    of_all = {
+        each.name for one, _, _ in declarations.values() for _, leaf in _leaves(one) for each in _options_in(leaf)
+    }
     found = []
     for words in [()] if " " in name else _offered(requests, declared):
         asked, leaf = requests.reading(words).options, leaves.get(words)
-        lacking = asked if leaf is None else _lacking(leaf, asked, known)
+        lacking = asked if leaf is None else _lacking(leaf, asked, known, of_all)
         description = guess(fields_of(leaf).get("description", DATA))
         options = [*declared.get(words, ()), *lacking]
         command = " ".join([requests.command, *words])
@@ -69,10 +72,11 @@ def _offered(requests: Requests, declared: dict[Words, list[Option]]) -> list[Wo
     return [*found, ()] if not found or (may_have_unnamed and requests.works_beyond((), found)) else found
 
 
-def _lacking(leaf: Value, asked: list[Option], known: set[str]) -> list[Option]:
+def _lacking(leaf: Value, asked: list[Option], known: set[str], of_all: set[str]) -> list[Option]:
     """Shared code also asks for the options of other commands. Its branches count whether they are offered or not."""
-    has_a_gap = not all(map(name_of, discord_options.declared_in(leaf)))
-    return [each for each in asked if each.name not in known and (each.required or has_a_gap)]
+    if all(map(name_of, discord_options.declared_in(leaf))):
+        return [each for each in asked if each.required and each.name not in of_all]
+    return [each for each in asked if each.name not in known]
 
 
 def _options_in(leaf: Value) -> list[Option]:

@@ -8,7 +8,7 @@ from functools import cached_property
 from migrator.analysis import command_text
 from migrator.analysis.graph import Frame, WordTest
 from migrator.analysis.interpreter import Interpreter
-from migrator.analysis.values import INPUT, Const, Items, Obj, Value, data, string_of
+from migrator.analysis.values import INPUT, TRUE, Const, Items, Obj, Value, data, string_of
 from migrator.effects.trace import frames_below
 from migrator.frameworks import discord_options
 from migrator.frameworks.records import Handler, Option, Typed
@@ -19,6 +19,7 @@ Words = tuple[str, ...]
 ASKS_FOR_A_WORD = ("getSubcommandGroup", "getSubcommand")
 # These stand for the word that is to be found out, and for any word. Discord allows neither in a name.
 _SOUGHT, _ANY = "?", "*"
+AMONG_OTHERS = "#among others"  # as a pin: the last word stands in a list with more entries, as an option's name would
 _NAME = re.compile(r"[\w-]+")
 
 
@@ -37,7 +38,7 @@ class Reading:
 
     frames: list[Frame]
     options: list[Option]
-    asks_for_a_group: bool
+    reads: set[str]
 
     @cached_property
     def tests(self) -> list[WordTest]:
@@ -65,19 +66,19 @@ class Requests:
             typed = Typed(Const(" ".join([self.command, *words])), asked=asked)
             frames = list(frames_below(self.handler.read(self.interpreter, typed)))
             options = discord_options.listed_options(Items([*asked.fields.values()]))
-            self._readings[words] = Reading(frames, options, ASKS_FOR_A_WORD[0] in typed.reads)
+            self._readings[words] = Reading(frames, options, typed.reads)
         return self._readings[words]
 
     def subcommands_beyond(self, declared: Collection[Words]) -> list[Words]:
         """Those that the handler has a branch for, and that the declaration lacks."""
         found: list[Words] = []
         groups = dict.fromkeys(words[:-1] for words in declared if len(words) > 1)
-        if self.reading((_SOUGHT,)).asks_for_a_group:
+        if ASKS_FOR_A_WORD[0] in self.reading((_SOUGHT,)).reads:
             groups |= {(test.word,): None for test in self.reading((_SOUGHT, _ANY)).tests}
         for group in [(), *groups]:
             for word in self._tested_in(group, declared):
                 words, known = (*group, word), [*declared, *found]
-                if words in known or words in groups:
+                if words in known or words in groups or self._names_an_option(words):
                     continue
                 # Code that does not look at the group tests for one group's words in every other too.
                 is_taken = any(each[-1] == word for each in known)
@@ -89,6 +90,14 @@ class Requests:
         """Whether it does something, other than to answer, that none of the others does."""
         own = self.reading(words).places.difference(*[self.reading(each).places for each in others])
         return any(is_work for _, is_work in own)
+
+    def _names_an_option(self, words: Words) -> bool:
+        """A route gets subcommands and options in one list, and only an option has a value."""
+        if ASKS_FOR_A_WORD[-1] in self.reading(words).reads:
+            return False
+        typed = Typed(Const(" ".join([self.command, *words])), pins={AMONG_OTHERS: TRUE})
+        self.handler.read(self.interpreter, typed)
+        return "value" in typed.reads
 
     def _matters(self, words: Words) -> bool:
         """A listener of all commands may test for another command's word before it looks at the name."""

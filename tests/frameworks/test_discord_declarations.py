@@ -205,6 +205,43 @@ def test_a_siblings_option_is_no_argument(tmp_path):
     assert "room" not in found["/lamp show"].input_schema["properties"]
 
 
+def test_another_commands_option_is_no_argument(tmp_path):
+    declaration = f"{LAMP}; new SlashCommandBuilder().setName('fan').addStringOption((o) => o.setName('room'));"
+    found = commands(lamp(tmp_path, declaration, "await rm(i.options.getString('room', true));"))
+    assert "room" not in found["/lamp"].input_schema["properties"]
+
+
+ROOM_AND_HOUR = "const room = LIST.find((o) => o.name === 'room'), hour = LIST.find((o) => o.name === 'hour');"
+LIGHTS = "if (!room || !hour) return readFile('a'); await writeFile(room.value, hour.value);"
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        (f"{ROOM_AND_HOUR} {LIGHTS}", {"/lamp": "write_tool"}),
+        (
+            "let room, hour;"
+            "for (const o of LIST) { if (o.name === 'room') room = o; if (o.name === 'hour') hour = o; }" + LIGHTS,
+            {"/lamp": "write_tool"},
+        ),
+        (
+            "const room = (LIST[0].options ?? LIST).find((o) => o.name === 'room')?.value;"
+            "if (LIST[0].name === 'show') return readFile(room); if (LIST[0].name === 'light') writeFile(room, 'a');",
+            BOTH,
+        ),
+    ],
+)
+def test_an_option_that_a_route_looks_for_is_no_subcommand(tmp_path, body, expected):
+    source = f"""{IMPORTS}
+    @Controller('discord') export class Discord {{
+      @Post('interactions') async take(@Body() body) {{
+        if (body.type !== 2 || body.data.name !== 'lamp') return;
+        {body.replace("LIST", "body.data.options")}
+      }}
+    }}"""
+    assert forms(plan_of(tmp_path, source)) == expected
+
+
 def test_an_interactions_route_has_the_subcommands_that_its_json_lacks(tmp_path):
     source = f"""{IMPORTS}
     const c = {{ name: 'lamp', description: 'The lamp', options: [{JSON_SHOW}, ...words()] }};

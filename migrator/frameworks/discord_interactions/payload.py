@@ -17,7 +17,7 @@ from migrator.analysis.values import (
     join,
 )
 from migrator.frameworks.discord_commands import A_COMMAND
-from migrator.frameworks.discord_requests import words_of
+from migrator.frameworks.discord_requests import AMONG_OTHERS, words_of
 from migrator.frameworks.payloads import optional, payload, with_id
 from migrator.frameworks.records import Typed
 
@@ -27,8 +27,9 @@ _COMPONENT, _MODAL = kind("3", "messagecomponent"), kind("5", "modalsubmit")
 def command(typed: Typed) -> Obj:
     name, *words = words_of(typed)
     chosen: Value = data(INPUT)
+    others = [data(INPUT)] * (AMONG_OTHERS in typed.pins)
     for word in reversed(words):
-        chosen = Items([payload({"name": word, "options": chosen}, data(INPUT))])
+        chosen = Items([payload({"name": word, "options": chosen}, data(INPUT), typed.reads), *others])
     return _interaction(A_COMMAND, {"name": name, "options": chosen, "custom_id": UNDEFINED}, typed)
 
 
