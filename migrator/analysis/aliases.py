@@ -467,6 +467,8 @@ class _Flow:
     def _from_callback(self, file: SourceFile, call: Node, at: Position) -> None:
         """The call's callback returns the object."""
         method = syntax.member_name(syntax.callee(call))
+        for home, parameter in self._interpreter.conventions.filled_by(self._interpreter.project, file, call):
+            self._bound(home, parameter, at)
         if method in _REDUCES:
             self._into_callbacks(file, syntax.arguments(call)[:1], call, 0, at)
         if method in ("map", "from", "mapValues"):

@@ -11,8 +11,9 @@ from migrator.analysis import builtins, declared, demand, expressions, heap, mem
 from migrator.analysis.graph import Scope
 from migrator.analysis.values import AMBIENT, DATA, LIVE, Lib, Obj, Unknown, Value, data, join, options, string_of
 from migrator.typescript import slicing, syntax
-from migrator.typescript.index import Occurrence
+from migrator.typescript.index import Index, Occurrence
 from migrator.typescript.source import SourceFile
+from migrator.typescript.symbols import External
 
 if TYPE_CHECKING:
     from migrator.analysis.interpreter import Interpreter
@@ -94,17 +95,40 @@ def on_a_context(name: str, interpreter: Interpreter) -> list[Value]:
 
 
 def uses_on_a_context(name: str, interpreter: Interpreter) -> Iterator[Occurrence]:
-    """Every `x.name` and `{name} = x` whose `x` may have been handed to the function."""
+    """Every `x.name` and `{name} = x` whose `x` may have been handed to the function, and each parameter `{name}`."""
     index = interpreter.project.index
     for file in index.files_naming(name):
         for use, holder in index.members_named(file, name):
-            root = syntax.root_of(holder)
-            made = slicing.definitions(index, file, root)
-            is_own = bool(made) and all(
-                each.type == "await_expression" or slicing.is_new_container(each) for each in made
-            )
-            if root.type != "this" and not is_own and index.top_level_symbol(file, root) is None:
+            if _comes_from_a_parameter(index, file, holder):
                 yield Occurrence(file, use)
+        for word in index.spelled(file, name):
+            part = word.parent if word.type == "property_identifier" else word
+            pattern = part.parent if part is not None else None
+            holder = pattern.parent or pattern if pattern is not None and pattern.type == "object_pattern" else word
+            if part is not None and holder.type.endswith("parameter"):
+                yield Occurrence(file, part)
+
+
+def _comes_from_a_parameter(index: Index, file: SourceFile, expression: Node) -> bool:
+    """Of a function that is handed it: the callback of a loop or a promise gets what it is run on."""
+    seen: set[Node] = set()
+    for value in (pending := [expression]):
+        root = syntax.root_of(value)
+        if root.type.endswith(("pattern", "parameter")):
+            return True
+        if isinstance(index.top_level_symbol(file, root), External):  # a wrapper: `GqlContext.create(context).req`
+            given = [each for call in slicing.calls_in(value) for each in syntax.arguments(call)]
+            pending += [each for each in given if each.type == "identifier"]
+        binding = index.bindings.of(file, root) if root.type == "identifier" else None
+        if binding is None or binding.declaration in seen:
+            continue
+        seen.add(binding.declaration)
+        call = slicing.call_led_by(binding.scope) if binding.scope.type in syntax.CLOSURES else None
+        is_fed = call is not None and syntax.member_name(syntax.callee(call)) in builtins.METHODS | {"then", "catch"}
+        if binding.scope.type in syntax.FUNCTIONS and not is_fed:
+            return True
+        pending += slicing.definitions(index, file, root)
+    return False
 
 
 def _type_arguments(method: Node) -> Node | None:

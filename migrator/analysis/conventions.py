@@ -9,6 +9,7 @@ from tree_sitter import Node
 if TYPE_CHECKING:
     from migrator.analysis.graph import Component, Scope
     from migrator.analysis.values import Obj, Value
+    from migrator.typescript.index import Occurrence
     from migrator.typescript.project import Project
     from migrator.typescript.source import SourceFile
 
@@ -30,6 +31,9 @@ class Conventions(Protocol):
 
     def is_a_context(self, file: SourceFile, holder: Node) -> bool:
         """Whether what is stored in it may reach a handler, as what middleware puts on a request does."""
+
+    def filled_by(self, project: Project, file: SourceFile, call: Node) -> list[Occurrence]:
+        """The parameters that are given what the call's callback returns, as by a decorator that it makes."""
 
     def is_a_builder(self, value: Value) -> bool: ...
     def is_injected(self, field: Node) -> bool: ...

@@ -125,12 +125,18 @@ def _field(value: Obj, name: str, scope: Scope, node: Node) -> Value:
             may_be_there = not value.fields or name in _INHERITED or scope.interpreter.is_assigned(name)
             return DATA if may_be_there else UNDEFINED
         found = _unlisted(value.rest, name, scope, node) if not value.dispatches else loosen(value.rest)
-        may_be_added = value.is_payload and scope.interpreter.is_assigned(name)
-        return join([found, *ambient.on_a_context(name, scope.interpreter)]) if may_be_added else found
+        return _or_added(found, name, scope) if value.is_payload else found
+    if value.is_payload and type(found) is Lib:
+        return _or_added(found, name, scope)
     found = implicit.read(found, scope, node)
     if type(found) is not Data and not value.is_payload and scope.interpreter.is_assigned(name):
         return loosen(found)
     return found
+
+
+def _or_added(own: Value, name: str, scope: Scope) -> Value:
+    """A payload's member, or what the bot's middleware put in its place."""
+    return join([own, *ambient.on_a_context(name, scope.interpreter)]) if scope.interpreter.is_assigned(name) else own
 
 
 def _unlisted(rest: Value, name: str, scope: Scope, node: Node) -> Value:

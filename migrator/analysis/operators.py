@@ -251,6 +251,8 @@ def ternary(node: Node, scope: Scope) -> Value:
     branches = [expressions.field(node, "consequence", scope), expressions.field(node, "alternative", scope)]
     if len(scope.frame.edges) > calls_before:
         scope.branch_on(node.child_by_field_name("condition") or node, condition, calls_before)
+    if type(condition) is Obj and condition.is_payload and type(branches[0]) is Marked and is_nullish(branches[1]):
+        return branches[0]  # `guild ? guild.id : null` is `guild?.id`
     return command_text.merged(condition, branches) or join(branches, condition.taint & ~LIVE)
 
 

@@ -103,7 +103,7 @@ class Template(Value):
 class Marked(Value):
     """Data that keeps its meaning for as long as it is only handed on."""
 
-    meaning: str  # user, team, channel, user_name, response_url, now, or option
+    meaning: str  # user, team, channel, user_name, response_url, now, option, or modal
     taint: int
     name: str = ""
 

@@ -66,7 +66,7 @@ class Route:
         """`is_parsed`: a parameter gets what its pipes, or its home-made decorator, make of the body."""
 
         def exchange(typed: Typed) -> list[Value]:
-            return [payloads.http_request(body(typed)), payloads.HTTP_RESPONSE]
+            return [payloads.http_request(body(typed)), payloads.http_response()]
 
         parameter = partial(self._parsed if is_parsed else self._parameter, body, is_json)
         handler = decorated.handler(
@@ -81,8 +81,8 @@ class Route:
         with interpreter.settling():  # their effects count with those of the other enhancers
             for decorator in written:
                 if decorator.name == "createParamDecorator":
-                    exchange = [payloads.http_request(body(typed), is_json=is_json), payloads.HTTP_RESPONSE]
-                    given = [decorator.argument(1), execution_context.of(exchange, dispatch.ROUTE)]
+                    request, response = payloads.http_request(body(typed), is_json=is_json), payloads.http_response()
+                    given = [decorator.argument(1), execution_context.of([request, response], dispatch.ROUTE)]
                     value = calls.call(decorator.argument(), given, scope, self.node)
                 for each in decorator.arguments:
                     pipe = each.info.singleton if isinstance(each, Class) else each
@@ -98,7 +98,7 @@ class Route:
                 return payloads.http_request(body(typed), is_json=is_json)
             if decorator.package is None:
                 return body(typed)
-        return payloads.HTTP_RESPONSE if any(each.name in ("Res", "Response") for each in written) else DATA
+        return payloads.http_response() if any(each.name in ("Res", "Response") for each in written) else DATA
 
 
 def routes(app: Application) -> Iterator[Route]:

@@ -26,7 +26,6 @@ from migrator.analysis.values import (
 )
 from migrator.frameworks.records import Typed
 
-HTTP_RESPONSE = Lib("express", "Response")
 IN_VIEW = "#view"  # among a press's pins: the callback id of the modal that the control stands in
 # A Telegram message that has a text has none of these.
 _MEDIA = ("photo", "voice", "audio", "video", "video_note", "animation", "document", "sticker", "contact", "location")
@@ -36,6 +35,8 @@ _OF_A_REQUEST = (
     *("method", "url", "originalUrl", "baseUrl", "path", "route", "protocol", "secure", "host", "hostname", "ip"),
     *("ips", "app", "res", "raw", "socket", "connection", "session", "log", "isAuthenticated", "setTimeout"),
     *("on", "once", "off", "removeListener", "pipe", "read", "pause", "resume", "setEncoding", "destroy"),
+    *("addListener", "acceptsLanguages", "acceptsCharsets", "acceptsEncodings", "range", "subdomains"),
+    *("isUnauthenticated", "logger", "span", "t", "i18n", "i18nContext", "i18nService"),
 )
 
 
@@ -111,3 +112,7 @@ def http_request(body: Value, *, is_json: bool = False) -> Obj:
     """Any other member is one that the bot put there, such as a row or a client, so a call on it is unknown."""
     own: dict[str, Value] = {name: Lib("express", f"Request.{name}") for name in _OF_A_REQUEST}
     return payload(own | {"body": body} | ({"rawBody": Json(body, INPUT)} if is_json else {}), data(AMBIENT))
+
+
+def http_response() -> Obj:
+    return payload({"locals": payload({}, data(AMBIENT))}, Lib("express", "Response"))

@@ -13,11 +13,10 @@ from migrator.analysis.values import (
     CHECK,
     DATA,
     LIVE,
-    REPLY,
     UNDEFINED,
     Const,
-    Data,
     Lib,
+    Marked,
     Obj,
     Value,
     data,
@@ -26,9 +25,12 @@ from migrator.analysis.values import (
     tainted,
 )
 from migrator.typescript import syntax
+from migrator.typescript.index import Occurrence
 from migrator.typescript.project import Project
 from migrator.typescript.source import SourceFile
+from migrator.typescript.symbols import Declaration
 
+SHOWN_MODAL = Marked("modal", 0)  # the id of the modal in which a button was pressed
 JUDGES_CALLER = re.compile(
     r"(?:assert|require|ensure|authori[sz]e|verify|guard|is|can|has|check)(?=[A-Z_]|$)"
     r"(?!.*(?:Exist|Empty|Valid|Text|String|Signature|Balance))"
@@ -45,6 +47,7 @@ _AFTER_A_LABEL = ("callback", "callbackButton", "text")  # a button's data comes
 _BUILDS_COMPONENTS = re.compile(
     r"(?:\w+\.)?(?:InlineKeyboard|(?:ActionRow|Button|Modal|Container|\w*SelectMenu)Builder)\b"
 )
+_CONTEXTS = ("ctx", "context", "req", "request")
 _RUNS_BEFORE_A_HANDLER = ("canActivate", "intercept", "use", "middleware")
 _PROVIDER_MARKS = ("Injectable", "Controller", "Update", "Handler", "Command", "Processor")
 
@@ -64,8 +67,20 @@ class BotConventions:
     def is_a_context(self, file: SourceFile, holder: Node) -> bool:
         if syntax.member_name(holder) == "context" and syntax.receiver(holder).type != "this":
             return True  # Telegraf's `bot.context` is the prototype of each
+        root = syntax.root_of(holder)
         functions = (each for each in syntax.ancestors(file.root, holder) if each.type in syntax.FUNCTIONS)
-        return syntax.root_of(holder).type == "identifier" and any(map(_is_middleware, functions))
+        return root.type == "identifier" and (syntax.text(root) in _CONTEXTS or any(map(_is_middleware, functions)))
+
+    def filled_by(self, project: Project, file: SourceFile, call: Node) -> list[Occurrence]:
+        is_a_maker = syntax.dotted_name(syntax.callee(call)) == "createParamDecorator"
+        made = project.lookup(file, syntax.property_name(syntax.wrapped(call)[1]) or "") if is_a_maker else None
+        return [
+            Occurrence(home, pattern)
+            for home, use in (project.index.uses_of(made) if isinstance(made, Declaration) else ())
+            for each in syntax.ancestors(home.root, use)
+            if each.type == "decorator" and each.parent is not None
+            for pattern in each.parent.children_by_field_name("pattern")
+        ]
 
     def is_a_builder(self, value: Value) -> bool:
         return any(type(each) is Lib and _BUILDS_COMPONENTS.match(each.path) for each in options(value))
@@ -81,8 +96,8 @@ class BotConventions:
         is_menu = "action_id" in fields and string_of(fields.get("type", DATA)) not in (None, "button")
         _doubt_lost_listeners(scope, node)
         for name in sorted(self.notable_keys.intersection(fields)):
-            if name == "callback_id" and type(fields[name]) is Data and fields[name].taint == REPLY:
-                continue  # of the modal that is already shown
+            if fields[name] is SHOWN_MODAL:
+                continue
             line = syntax.line(node)
             frame.components.append(Component(fields[name], line, frame.in_catch, is_menu, node, scope, literal))
 

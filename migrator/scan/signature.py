@@ -11,7 +11,6 @@ from migrator.analysis import declared, expressions, names
 from migrator.analysis.command_text import CommandText, Supposed
 from migrator.analysis.values import (
     CALLER,
-    CHANNEL,
     CHOICE,
     CLOCK,
     FALSE,
@@ -19,7 +18,6 @@ from migrator.analysis.values import (
     NOW,
     NULL,
     RULE,
-    TEAM,
     TRUE,
     UNDEFINED,
     Const,
@@ -32,7 +30,6 @@ from migrator.analysis.values import (
     Shape,
     Value,
     data,
-    is_nullish,
     join,
     options,
 )
@@ -143,9 +140,6 @@ def _passed(
 ) -> Slot:
     if value is UNDEFINED:
         return Slot()
-    present = [each for each in options(value) if not is_nullish(each)]
-    if present in ([TEAM], [CHANNEL]) and value.taint == CALLER:
-        value = present[0]  # `guild ? guild.id : null`
     fields = _fields(value)
     if fields is not None and (is_first or any(isinstance(each, Marked) for each in fields.values())):
         properties, required = schema.get("properties", {}), schema.get("required", ())

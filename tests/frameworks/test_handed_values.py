@@ -30,6 +30,7 @@ def kinds_of(root, source):
         ("shed.clear()", {"write"}),
         ("req.user.roles.includes(req.user.name.trim())", set()),
         ("req.header('a').split(req.headers.b.trim())", set()),
+        ("res.locals.team.admins.includes(req.t(req.acceptsLanguages()))", set()),
         ("res.status(200).setHeader('a', req.app.get('env'))", set()),
     ],
 )
@@ -91,7 +92,11 @@ def test_a_webhooks_command_comes_with_a_photo_only_as_a_caption(tmp_path, text,
 
 @pytest.mark.parametrize(
     ("passed", "source"),
-    [("i.guild ? i.guild.id : null", "identity"), ("i.options.getBoolean('all') ? null : i.guildId", "computed")],
+    [
+        ("i.guild ? i.guild.id : null", "identity"),
+        ("i.options.getBoolean('all') ? null : i.guildId", "computed"),
+        ("i.channelId.startsWith('1') ? i.guildId : null", "computed"),
+    ],
 )
 def test_a_guild_that_is_tested_for_is_still_the_callers(tmp_path, passed, source):
     bot = f"""
@@ -139,6 +144,8 @@ export const show = () => JSON.stringify([...trays.values()]);
         ("trays.get('a')", "X.it.seeds.includes('c');", False),
         ("trays.get('a')", "const own = { it: { seeds: [] } }; own.it.seeds.push('c');", False),
         ("trays.get('a')", "(async () => { const row = await JSON.parse('a'); row.it.sown = 1; })();", False),
+        ("trays.get('a')", "JSON.parse('a').forEach((row) => { row.it.sown = 1; });", False),
+        ("trays.get('a')", "try { JSON.parse('a'); } catch (error) { delete error.it.sown; }", False),
         ("{ ...trays.get('a') }", "X.it.sown += 1;", False),
     ],
 )
@@ -147,3 +154,27 @@ def test_what_middleware_hangs_on_the_context_is_followed(tmp_path, context, put
     source = re.sub(r"RUN\((.*?)\)", lambda found: run.replace("X", found[1]), source)
     source += "\n@Injectable() export class Main {}"
     assert (commands(plan_of(tmp_path, TOP + KEPT + source))["/go"].form not in READ_ONLY) == changes
+
+
+@pytest.mark.parametrize(
+    ("put", "parameters", "run"),
+    [
+        ("ctx.state.add = () => save();", "@Ctx() c", "c.state.add();"),
+        ("ctx.state.track = () => save();", "@Ctx() c", "c.state.track?.();"),
+        ("Object.assign(ctx.state, { notes: { add: save } });", "@Ctx() c", "c.state.notes.add();"),
+        ("attach(ctx);", "@Ctx() c", "c.tray.seeds.push('c');"),
+        ("attach(ctx);", "@Ctx() { tray }", "tray.seeds.push('c');"),
+        ("attach(ctx);", "@Ctx() { tray: own }", "own.seeds.push('c');"),
+        ("ctx.session = beds;", "@Ctx() c", "c.session.find();"),
+        ("ctx.state.tray = trays.get('a');", "@Ctx() { state: { tray } }", "tray.seeds.push('c');"),
+        ("ctx.state.tray = trays.get('a');", "@Tray() tray", "tray.seeds.push('c');"),
+    ],
+)
+def test_other_ways_from_a_guard_to_a_handler(tmp_path, put, parameters, run):
+    source = f"""
+        import {{ Command, Ctx, TelegrafExecutionContext as Host, Update }} from 'nestjs-telegraf';
+        const Tray = createParamDecorator((_, host) => Host.create(host).getContext().state.tray);
+        function attach(ctx) {{ ctx.tray = trays.get('a'); }}
+        @Injectable() export class Gate {{ canActivate(host) {{ const ctx = Host.create(host).getContext(); {put} }} }}
+        @Update() export class Desk {{ @Command('go') @UseGuards(Gate) go({parameters}) {{ {run} }} }}"""
+    assert "write" in kinds_of(tmp_path, KEPT + source)

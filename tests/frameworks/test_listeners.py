@@ -74,6 +74,7 @@ SHORT = {
     "LAVALINK": "import { Player } from 'lavalink-client';",
     "PERSON": "const Who = createParamDecorator((_, c) => c.getArgs()[0].who);"
     " class Person { keep() { save(); } name() { return 'a'; } }",
+    "ON_F": "bot.view('f', save);",
     "PRESSED": "p.actions[0].action_id",
     "EACH": "for (const each of p.actions) if (each.action_id ===",
     "PIPE": "@Injectable() export class Parse { transform(form: any) { return JSON.parse(form.payload); } }",
@@ -141,6 +142,7 @@ PAIRS = {
         REPLY ¦ bot.command(/.*/, ({ command }) => command.command <!==|=== > '/other' && save());
         REPLY ¦ bot.command(/^\/<g|h>/, save);
         REPLY ¦ bot.command(/<o|x>$/, save, () => 1);
+        SHOW ¦ bot.action('day', (a) => ({ callback_id: a.body.view.callback_id<.replace('a', 'f')|> })); ON_F
         SHOW ¦ bot.action('day', ({ body }) => ({ callback_id: <'f'|body.view.callback_id> })); bot.view('f', save);
     """,
     "socket mode": """

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from migrator.analysis.values import (
     INPUT,
-    REPLY,
     TEAM,
     UNDEFINED,
     USER,
@@ -18,6 +17,7 @@ from migrator.analysis.values import (
 )
 from migrator.frameworks.payloads import IN_VIEW, optional, payload, slack_command, slack_interaction
 from migrator.frameworks.records import Typed
+from migrator.nest.conventions import SHOWN_MODAL
 
 BOLT = "@slack/bolt"
 _KINDS = ("command", "action", "view", "options", "shortcut", "event", "message")
@@ -68,7 +68,7 @@ def or_another_shape(usual: Callable[[Typed], list[Value]], typed: Typed) -> lis
 def in_any_modal(typed: Typed) -> Obj:
     """A button may stand in any modal, whose id is not the button's."""
     body = slack_interaction(typed)
-    fields_of(body.fields["view"])["callback_id"] = data(REPLY)
+    fields_of(body.fields["view"])["callback_id"] = SHOWN_MODAL
     return body
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from migrator.analysis.values import DATA, INPUT, UNDEFINED, Lib, Obj, Value, data
+from migrator.analysis.values import DATA, INPUT, UNDEFINED, Lib, Obj, Value, data, join
 from migrator.frameworks.payloads import optional, payload, telegram_message, telegram_query
 from migrator.frameworks.records import Typed
 
@@ -19,7 +19,7 @@ def telegram_context(typed: Typed, package: str = "telegraf") -> Obj:
         "callbackQuery": query,
         "update": payload({"message": message, "callback_query": query}),
         "session": Lib(package, "Context.session"),
-        "state": payload({}),
+        "state": join([DATA, payload({})]),  # as data, it is taken to run any function that is put into it
         "match": data(INPUT),
     }
     return payload(fields, Lib(package, "Context"), typed.reads)
