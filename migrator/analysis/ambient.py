@@ -94,9 +94,14 @@ def on_a_context(name: str, interpreter: Interpreter) -> list[Value]:
     return [each for each in options(interpreter.globals[memo]) if each.taint & LIVE]
 
 
-def uses_on_a_context(name: str, interpreter: Interpreter) -> Iterator[Occurrence]:
+def uses_on_a_context(name: str, interpreter: Interpreter) -> list[Occurrence]:
     """Every `x.name` and `{name} = x` whose `x` may have been handed to the function, and each parameter `{name}`."""
-    index = interpreter.project.index
+    if name not in interpreter.context_uses:
+        interpreter.context_uses[name] = list(_uses_on_parameters(name, interpreter.project.index))
+    return interpreter.context_uses[name]
+
+
+def _uses_on_parameters(name: str, index: Index) -> Iterator[Occurrence]:
     for file in index.files_naming(name):
         for use, holder in index.members_named(file, name):
             if _comes_from_a_parameter(index, file, holder):

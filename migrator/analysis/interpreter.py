@@ -118,6 +118,7 @@ class Interpreter:
         self.shown: dict[Hashable, list[Component]] = {}  # the buttons and modals in each constant and field
         self.summaries: dict[tuple[int, int, Parts], Summary] = {}  # by function and parameter
         self.callers: dict[int, demand.Callers] = {}
+        self.context_uses: dict[str, list[Occurrence]] = {}
         self.unsettled: set[Hashable] = set()  # the variables whose values are being worked out
         self.types: tuple[dict[int, Value], dict[int, Value]] = {}, {}  # by annotation; the second is `as_data`
         self.open_types: dict[int, bool] = {}
