@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from migrator.analysis.interpreter import Interpreter
 
 GLOBAL_OBJECT = Lib("", "globalThis")
+_FEED_A_CALLBACK = builtins.METHODS | {"then", "catch"}
 
 
 def global_value(name: str, scope: Scope) -> Value:
@@ -106,11 +107,8 @@ def _uses_on_parameters(name: str, index: Index) -> Iterator[Occurrence]:
         for use, holder in index.members_named(file, name):
             if _comes_from_a_parameter(index, file, holder):
                 yield Occurrence(file, use)
-        for word in index.spelled(file, name):
-            part = word.parent if word.type == "property_identifier" else word
-            pattern = part.parent if part is not None else None
-            holder = pattern.parent or pattern if pattern is not None and pattern.type == "object_pattern" else word
-            if part is not None and holder.type.endswith("parameter"):
+        for part, holder in filter(None, map(syntax.destructuring_named_by, index.spelled(file, name))):
+            if holder.type.endswith("parameter"):
                 yield Occurrence(file, part)
 
 
@@ -129,7 +127,7 @@ def _comes_from_a_parameter(index: Index, file: SourceFile, expression: Node) ->
             continue
         seen.add(binding.declaration)
         call = slicing.call_led_by(binding.scope) if binding.scope.type in syntax.CLOSURES else None
-        is_fed = call is not None and syntax.member_name(syntax.callee(call)) in builtins.METHODS | {"then", "catch"}
+        is_fed = call is not None and syntax.member_name(syntax.callee(call)) in _FEED_A_CALLBACK
         if binding.scope.type in syntax.FUNCTIONS and not is_fed:
             return True
         pending += slicing.definitions(index, file, root)

@@ -66,7 +66,7 @@ class Route:
         """`is_parsed`: a parameter gets what its pipes, or its home-made decorator, make of the body."""
 
         def exchange(typed: Typed) -> list[Value]:
-            return [payloads.http_request(body(typed)), payloads.http_response()]
+            return payloads.http_exchange(body(typed))
 
         parameter = partial(self._parsed if is_parsed else self._parameter, body, is_json)
         handler = decorated.handler(
@@ -81,8 +81,8 @@ class Route:
         with interpreter.settling():  # their effects count with those of the other enhancers
             for decorator in written:
                 if decorator.name == "createParamDecorator":
-                    request, response = payloads.http_request(body(typed), is_json=is_json), payloads.http_response()
-                    given = [decorator.argument(1), execution_context.of([request, response], dispatch.ROUTE)]
+                    exchange = payloads.http_exchange(body(typed), is_json=is_json)
+                    given = [decorator.argument(1), execution_context.of(exchange, dispatch.ROUTE)]
                     value = calls.call(decorator.argument(), given, scope, self.node)
                 for each in decorator.arguments:
                     pipe = each.info.singleton if isinstance(each, Class) else each

@@ -94,8 +94,10 @@ def handler(
         for each in names.parameters(node):
             by_type = declared.value_of(app.interpreter, owner.file, each.child_by_field_name("type"), as_data=True)
             written = decorators_of(owner, each)
-            is_guessed = not _is_fetched_by_the_bot(written, by_type)
-            values.append((is_guessed and parameter and parameter(typed, written, by_type)) or by_type)
+            if parameter is None or _is_fetched_by_the_bot(written, by_type):
+                values.append(by_type)
+            else:
+                values.append(parameter(typed, written, by_type) or by_type)
         return values
 
     called_as = called_as or dispatch.of(info, owner, node, app.dispatches)

@@ -33,12 +33,20 @@ def entry(
     built, written = discord_declarations.built(app), discord_declarations.written(app)
     whole = Entry(framework, None, line, handler, options=[], route=route)
     whole.announced = {name: (file.path, syntax.line(node)) for name, (_, file, node) in built.items()}
-    whole.named = lambda name: [_completed(each, listeners) for each in _commands(app, whole, written | built, name)]
+    declarations = written | built
+    leaves = [leaf for settings, _, _ in declarations.values() for _, leaf in _leaves(settings)]
+    of_all = {each.name for leaf in leaves for each in _options_in(leaf)}
+    whole.named = lambda name: [_completed(one, listeners) for one in _commands(app, whole, declarations, of_all, name)]
     return whole
 
 
-def _commands(app: Application, whole: Entry, declarations: dict[str, Declaration], name: str) -> list[Entry]:
-    """Code that was not read may add to a declaration, so none is taken to be whole."""
+def _commands(
+    app: Application, whole: Entry, declarations: dict[str, Declaration], of_all: set[str], name: str
+) -> list[Entry]:
+    """Code that was not read may add to a declaration, so none is taken to be whole.
+
+    `of_all` names the options that any command declares.
+    """
     leaves: dict[Words, Value] = {}
     requests, handler = Requests(app.interpreter, whole.handler, f"/{name}"), whole.handler
     if name in declarations:
@@ -48,9 +56,6 @@ def _commands(app: Application, whole: Entry, declarations: dict[str, Declaratio
         leaves = dict(_leaves(settings))
     declared = {words: _options_in(leaf) for words, leaf in leaves.items()}
     known = {option.name for options in declared.values() for option in options}
-    of_all = {
-        each.name for one, _, _ in declarations.values() for _, leaf in _leaves(one) for each in _options_in(leaf)
-    }
     found = []
     for words in [()] if " " in name else _offered(requests, declared):
         asked, leaf = requests.reading(words).options, leaves.get(words)

@@ -33,11 +33,10 @@ def error_handlers(
 def _registers_one(site: Site, frameworks: list[Framework]) -> bool:
     if len(site.written) != 1 or "string" in site.written[0].type or site.receiver is None:
         return False
+    clients = {client for each in frameworks for client, method in each.catches if method == site.name}
     return bool(syntax.dotted_name(site.receiver)) and any(
-        any(framework.owns(each.package) for framework in frameworks)
-        and any((each.method, site.name) in framework.catches for framework in frameworks)
+        isinstance(each, Lib) and each.method in clients and any(one.owns(each.package) for one in frameworks)
         for each in options(site.value(site.receiver))
-        if isinstance(each, Lib)
     )
 
 

@@ -38,6 +38,7 @@ _OF_A_REQUEST = (
     *("addListener", "acceptsLanguages", "acceptsCharsets", "acceptsEncodings", "range", "subdomains"),
     *("isUnauthenticated", "logger", "span", "t", "i18n", "i18nContext", "i18nService"),
 )
+_REQUEST: dict[str, Value] = {name: Lib("express", f"Request.{name}") for name in _OF_A_REQUEST}
 
 
 def payload(fields: dict[str, Value], rest: Value = DATA, reads: set[str] | None = None) -> Obj:
@@ -110,9 +111,13 @@ def telegram_query(typed: Typed) -> Obj:
 
 def http_request(body: Value, *, is_json: bool = False) -> Obj:
     """Any other member is one that the bot put there, such as a row or a client, so a call on it is unknown."""
-    own: dict[str, Value] = {name: Lib("express", f"Request.{name}") for name in _OF_A_REQUEST}
-    return payload(own | {"body": body} | ({"rawBody": Json(body, INPUT)} if is_json else {}), data(AMBIENT))
+    return payload(_REQUEST | {"body": body} | ({"rawBody": Json(body, INPUT)} if is_json else {}), data(AMBIENT))
 
 
 def http_response() -> Obj:
     return payload({"locals": payload({}, data(AMBIENT))}, Lib("express", "Response"))
+
+
+def http_exchange(body: Value, *, is_json: bool = False) -> list[Value]:
+    """What Nest is handed for a route."""
+    return [http_request(body, is_json=is_json), http_response()]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from tree_sitter import Node
@@ -93,7 +94,7 @@ class Bot:
     def listenings_of(self, framework: Framework) -> list[Listening]:
         return [each for each in self.listenings if framework.owns(each.on.package) and len(each.arguments) > 1]
 
-    @property
+    @cached_property
     def reads_captions(self) -> bool:
         """Then it may take a Telegram command that comes with a photo."""
         index = self.app.project.index

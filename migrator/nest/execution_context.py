@@ -9,7 +9,6 @@ from migrator.nest.metadata import Target
 
 _PACKAGE = "@nestjs/common"
 _SWITCHES = {"switchToHttp", "switchToRpc", "switchToWs"}
-_READS_A_REQUEST = ("header", "get", "is", "accepts")
 _PLACES = {"getRequest": 0, "getResponse": 1, "getContext": 0, "getData": 0, "getClient": 0, "getRoot": 0}
 _OF_A_RESPONSE = (
     *("status", "sendStatus", "code", "json", "send", "end", "write", "writeHead", "redirect", "render"),
@@ -26,15 +25,7 @@ class _Call:
 
 
 def of(arguments: list[Value], dispatch: Dispatch = UNCERTAIN, handler: Target | None = None) -> Lib:
-    return Lib(_PACKAGE, "ExecutionContext", origin=_Call(tuple(map(_with_methods, arguments)), dispatch, handler))
-
-
-def _with_methods(argument: Value) -> Value:
-    """An HTTP request can be asked for its headers. Any other method on it is one that the bot put there."""
-    if not isinstance(argument, Obj) or "body" not in argument.fields or "ack" in argument.fields:
-        return argument
-    methods = {name: Lib("express", f"Request.{name}") for name in _READS_A_REQUEST}
-    return replace(argument, fields={**methods, **argument.fields})
+    return Lib(_PACKAGE, "ExecutionContext", origin=_Call(tuple(arguments), dispatch, handler))
 
 
 def _no_response() -> Obj:

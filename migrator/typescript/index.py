@@ -223,11 +223,10 @@ class Index:
 def _member_named_by(name: Node) -> tuple[Node, Node] | None:
     if (access := syntax.access_named_by(name)) is not None:
         return access, syntax.receiver(access)
-    part = name.parent if name.type == "property_identifier" else name
-    pattern = part.parent if part is not None else None
-    if part is None or pattern is None or pattern.type != "object_pattern" or pattern.parent is None:
+    if (found := syntax.destructuring_named_by(name)) is None:
         return None
-    source = pattern.parent.child_by_field_name("value") or pattern.parent.child_by_field_name("right")
+    part, holder = found
+    source = holder.child_by_field_name("value") or holder.child_by_field_name("right")
     return (part, syntax.unwrapped(source)) if source is not None else None
 
 

@@ -205,6 +205,15 @@ def member_name(access: Node) -> str | None:
     return string_value(index) if index is not None and (index := unwrapped(index)).type == "string" else None
 
 
+def destructuring_named_by(name: Node) -> tuple[Node, Node] | None:
+    """The `b` or `b: c` of `{b: c}` whose `b` this is, and the node that holds the pattern."""
+    part = name.parent if name.type == "property_identifier" else name
+    pattern = part.parent if part is not None else None
+    if part is None or pattern is None or pattern.type != "object_pattern" or pattern.parent is None:
+        return None
+    return part, pattern.parent
+
+
 def access_named_by(name: Node) -> Node | None:
     """The `a.b` or `a['b']` whose `b` this is."""
     parent = name.parent

@@ -78,7 +78,7 @@ def _menus_built_at(site: Site, *, may_be_untyped: bool) -> set[str | None]:
         return _ids(site.owner.singleton) if site.owner else set()
     receiver = site.value(site.receiver or site.node)
     ids = _ids(receiver) or ({None} if may_be_untyped and site.receiver and not receiver.taint & LIVE else set())
-    return _menus_around(site) or ids if ids == {None} else ids
+    return (_menus_around(site) or ids) if ids == {None} else ids
 
 
 def _menus_around(site: Site) -> set[str | None]:

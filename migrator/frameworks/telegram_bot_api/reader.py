@@ -1,6 +1,7 @@
 """`onText(/pattern/, ...)`, and the listeners of every message and of every button."""
 
 from dataclasses import replace
+from functools import partial
 
 from migrator.analysis import patterns
 from migrator.analysis.values import Regex, guess, options
@@ -14,9 +15,8 @@ def read(bot: Bot, found: Found) -> None:
     of_any_text: list[Handler] = []
     of_unknown_pattern: list[Handler] = []
     of_some_words: dict[str, Handler] = {}
-    listenings = bot.listenings_of(found.framework)
-    arguments = payload.caption_arguments if listenings and bot.reads_captions else payload.message_arguments
-    for each in listenings:
+    for each in bot.listenings_of(found.framework):
+        arguments = partial(payload.message_arguments, may_have_media=bot.reads_captions)
         first, line = each.arguments[0], syntax.line(each.node)
         handler = registered.handler_of(each, each.arguments[-1], arguments)
         if each.on.method != "onText":
